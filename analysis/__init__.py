@@ -1,0 +1,1 @@
+"""Tables in; estimates and figures out."""

@@ -1,0 +1,51 @@
+import os
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import settings
+
+from deliberation.cli import main
+
+settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
+settings.load_profile("quick")
+
+KEY = "dummy-key-0123456789"
+
+
+@pytest.fixture(autouse=True)
+def no_real_provider(monkeypatch, tmp_path_factory):
+    """No test can find a real credential or endpoint."""
+    for name in list(os.environ):
+        if name.startswith(("ANTHROPIC_", "OPENAI_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("ANTHROPIC_CONFIG_DIR", str(tmp_path_factory.mktemp("no-profile")))
+    for provider in ("ANTHROPIC", "OPENAI"):
+        monkeypatch.setenv(f"{provider}_API_KEY", KEY)
+    monkeypatch.delenv("COLUMNS", raising=False)
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+    def refused(self, *phrases):
+        """Bad input: status 2, and one line that holds every phrase."""
+        assert self.status == 2, self
+        assert self.err.startswith("error: ") and self.err.count("\n") == 1, self.err
+        for phrase in phrases:
+            assert phrase in self.err
+        return True
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs `deliberate` in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return Result(status, *capsys.readouterr())
+
+    return run
