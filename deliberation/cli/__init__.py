@@ -1,0 +1,48 @@
+"""The `deliberate` command. Each command imports what it needs when it runs, so that help is quick."""
+
+import os
+import sys
+
+import typer
+
+from ..errors import DeliberationError, InputError
+from ..rl.errors import RLError
+from ..tasks.errors import TaskError
+from ..text import one_line
+from . import task
+
+app = typer.Typer(
+    help="When should agents be allowed to talk? Run teams under sharing policies and measure the result.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.add_typer(task.app, name="task")
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run one command. The status is 0 if complete, 1 if unfinished or failed, and 2 for bad input."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        status = app(arguments or ["--help"], prog_name="deliberate", standalone_mode=False)
+        sys.stdout.flush()
+    except typer.TyperException as error:
+        return _fail(error.format_message(), 2)
+    except (InputError, TaskError, RLError) as error:
+        return _fail(str(error), 2)
+    except DeliberationError as error:
+        return _fail(str(error), 1)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit complains
+        return 1
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 2)
+    except (typer.Abort, KeyboardInterrupt):
+        return 1
+    return status or 0
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"error: {one_line(message)}", file=sys.stderr)
+    return status

@@ -1,0 +1,45 @@
+"""Writing to the terminal. Results go to standard output, and everything else to standard error."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ..text import one_line, visible
+
+PIPE_WIDTH = 160
+
+
+def console(stderr: bool = False) -> Console:
+    """A console that reads no markup. In a pipe it is wide, so that a table's row stays on one line."""
+    piped = not (sys.stderr if stderr else sys.stdout).isatty() and "COLUMNS" not in os.environ
+    return Console(
+        stderr=stderr, markup=False, emoji=False, highlight=False, width=PIPE_WIDTH if piped else None
+    )
+
+
+def text(content: object, style: str = "") -> Text:
+    return Text(visible(str(content)), style)
+
+
+def say(line: str = "", style: str = "") -> None:
+    """Print a result. It is never wrapped, so that a command in it can be copied."""
+    console().print(text(line, style), soft_wrap=True)
+
+
+def note(line: str) -> None:
+    console(stderr=True).print(one_line(line), soft_wrap=True)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> Table:
+    """A table whose first `left` columns are words and the rest numbers. Nothing in it is cut short."""
+    result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, header in enumerate(headers):
+        result.add_column(text(header), justify="left" if index < left else "right", overflow="fold")
+    for row in rows:
+        result.add_row(*map(text, row))
+    return result

@@ -1,0 +1,14 @@
+class Ledger:
+    """The billable units of each account."""
+
+    def __init__(self, storage):
+        self.storage = storage
+
+    async def charge(self, account, units):
+        total = await self.storage.get(account, 0)
+        total += units
+        await self.storage.put(account, total)
+
+    async def invoice(self, account, cents_per_unit):
+        units = await self.storage.get(account, 0)
+        return {"account": account, "units": units, "cents": units * cents_per_unit}

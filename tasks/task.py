@@ -1,0 +1,45 @@
+"""A task as the agents and the scorer see it."""
+
+import hashlib
+import json
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Kind = Literal["standard", "decoy"]
+
+
+class Task(BaseModel):
+    """Everything an experiment needs from a task's folder. The test and the fixes stay behind."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    kind: Kind
+    domain: str
+    report: str
+    files: dict[str, str]
+    outline: tuple[str, ...]
+    views: tuple[tuple[str, ...], ...]
+    truth: tuple[str, ...]
+    decoys: tuple[str, ...]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of what agents can see. The name and the answer key do not count."""
+        visible = [self.report, sorted(self.files.items()), self.outline, self.views]
+        return hashlib.sha256(json.dumps(visible).encode()).hexdigest()
+
+    def view(self, seat: int, replicate: int) -> tuple[str, ...]:
+        """The files of one seat. Views rotate, so that no seat always holds the same ones."""
+        return self.views[(seat + replicate) % len(self.views)]
+
+    def seats_that_see(self, locations: tuple[str, ...], seats: int, replicate: int) -> int:
+        files = {location.partition("::")[0] for location in locations}
+        return sum(not files.isdisjoint(self.view(seat, replicate)) for seat in range(seats))
+
+    def score(self, location: str) -> Literal["truth", "decoy", "other"]:
+        if location in self.truth:
+            return "truth"
+        return "decoy" if location in self.decoys else "other"

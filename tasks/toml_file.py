@@ -1,0 +1,65 @@
+"""Reading a TOML file that a person wrote, and saying in one line what is wrong with it."""
+
+import tomllib
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+MAX_BYTES = 1_000_000
+
+
+def read_text(path: Path) -> str:
+    """A UTF-8 file, with or without a BOM, with Unix line ends. Raises ValueError."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise ValueError(f"the file is over the limit of {MAX_BYTES:,} bytes.")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValueError("the file is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise ValueError(f"{error.strerror}.") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """The file's settings, with keys in lower case and `-` read as `_`. Raises ValueError."""
+    try:
+        table = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(f"not valid TOML: {error}.") from None
+    settings = {}
+    for key, value in table.items():
+        name = key.lower().replace("-", "_")
+        if name in settings:
+            raise ValueError(f'"{name}" is set twice. Keep one.')
+        settings[name] = value
+    return settings
+
+
+def explain(error: ValidationError, model: type[BaseModel]) -> str:
+    """The most telling of a validation's complaints. A misspelt key explains a missing one."""
+    problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+    key = str(problem["loc"][0]) if problem["loc"] else ""
+    match problem["type"]:
+        case "extra_forbidden":
+            return f'"{key}" is not a setting. {suggest(key, model.model_fields)}'
+        case "missing":
+            return f'"{key}" is missing.'
+        case "value_error":
+            return str(problem["ctx"]["error"])
+        case "tuple_type" | "list_type":
+            return f"{key}: {problem['input']!r:.60} should be a list in square brackets."
+        case "too_short" | "string_too_short":
+            return f"{key} must not be empty, or hold anything empty."
+    return f"{key}: {problem['input']!r:.60} {problem['msg'].removeprefix('Input ')}."
+
+
+def suggest(wrong: str, choices: Iterable[str]) -> str:
+    """A sentence that names the nearest choice, or else lists some."""
+    by_case = {choice.lower(): choice for choice in choices}
+    if close := get_close_matches(wrong.lower(), by_case, n=1, cutoff=0.7):
+        return f'Did you mean "{by_case[close[0]]}"?'
+    listed = list(by_case.values())
+    return f"Choose from: {', '.join(listed[:16])}{', ...' if len(listed) > 16 else '.'}"
