@@ -1,0 +1,102 @@
+"""When a team's scratchpads are shared. A policy sees the history, and never the answer key."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Annotated, Protocol
+
+from pydantic import Field
+
+from .scratchpad import NOWHERE, Scratchpad
+
+# One entry for each round so far, holding each seat's scratchpad, or None where its turn was invalid.
+History = Sequence[Sequence[Scratchpad | None]]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+
+
+@dataclass(frozen=True)
+class Decision:
+    share: bool
+    reason: str = ""
+
+
+class Policy(Protocol):
+    def decide(self, history: History) -> Decision:
+        """Whether to share the latest round. The same history must always give the same decision."""
+
+
+@dataclass(frozen=True)
+class Never:
+    def decide(self, history: History) -> Decision:
+        return Decision(False, "this policy never shares")
+
+
+@dataclass(frozen=True)
+class Always:
+    def decide(self, history: History) -> Decision:
+        return Decision(True, "this policy shares after every round")
+
+
+@dataclass(frozen=True)
+class FixedDelay:
+    """Silent for `rounds` rounds, then shares after every one."""
+
+    rounds: int
+
+    def decide(self, history: History) -> Decision:
+        return Decision(len(history) > self.rounds, f"sharing starts after round {self.rounds + 1}")
+
+
+@dataclass(frozen=True)
+class Adaptive:
+    """Shares when the team has settled and has news."""
+
+    confidence: Fraction = 0.7
+    change: Fraction = 0.1
+    latch: bool = False
+
+    def decide(self, history: History) -> Decision:
+        decision = Decision(False, "the gate stays shut in round 1")
+        last_share = None
+        for number in range(2, len(history) + 1):
+            decision = self._gate(history[:number], last_share)
+            if decision.share:
+                last_share = number
+        return decision
+
+    def _gate(self, history: History, last_share: int | None) -> Decision:
+        if self.latch and last_share:
+            return Decision(True, "the gate is latched open")
+        settled, state = self._settled(history)
+        if not settled:
+            return Decision(False, f"not settled: {state}")
+        if last_share is None:
+            return Decision(True, f"{state}, and nothing was shared yet")
+        if _locations(history[-1]) == _locations(history[last_share - 1]):
+            return Decision(False, f"{state}, but no seat has moved since round {last_share} was shared")
+        return Decision(True, f"{state}, and a seat has moved since round {last_share} was shared")
+
+    def _settled(self, history: History) -> tuple[bool, str]:
+        before, now = ([pad for pad in pads if pad] for pads in history[-2:])
+        if len(now) < len(history[-1]):
+            return False, "a seat's turn was invalid"
+        confidence = _mean([pad.confidence for pad in now])
+        if len(set(_locations(now))) == 1 and now[0].location != NOWHERE and confidence >= self.confidence:
+            return True, f"converged at mean confidence {confidence:.3g}"
+        if len(before) < len(now):
+            return False, "a seat's previous turn was invalid"
+        if _locations(before) != _locations(now):
+            return False, "a seat changed its location"
+        change = _mean([abs(new.confidence - old.confidence) for old, new in zip(before, now, strict=True)])
+        if change > self.change:
+            return False, f"confidence moved by {change:.3g} on average"
+        return True, f"saturated, with confidence moving by {change:.3g} on average"
+
+
+def _locations(pads: Sequence[Scratchpad | None]) -> list[str | None]:
+    return [pad.location if pad else None for pad in pads]
+
+
+def _mean(values: list[float]) -> float:
+    """Rounded, so that a threshold is met as written: in binary, 0.8 - 0.7 is more than 0.1."""
+    return round(fmean(values), 9)

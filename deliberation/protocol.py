@@ -1,0 +1,95 @@
+"""The round loop. It does no I/O: it yields each round's requests, and is sent their replies."""
+
+import hashlib
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from .policies import Decision
+from .prompts import Prompts
+from .request import Message, Reply, Request, Run
+from .scratchpad import Scratchpad, parse
+
+T = TypeVar("T")
+Exchange = Generator[list[Request], list[Reply], T]
+
+ASKED_AGAIN = ("truncated", "malformed")
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One seat's part in one round. It is invalid, for the given cause, if it has no scratchpad."""
+
+    attempts: tuple[Request, ...]
+    reply: Reply
+    scratchpad: Scratchpad | None
+    cause: str | None = None
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Round:
+    turns: Sequence[Turn]
+    decision: Decision | None  # None after the closing verdict
+
+
+def deliberate(run: Run, prompts: Prompts, transcript: list[Round]) -> Exchange[None]:
+    """Play one run, and append each round to `transcript` as it ends."""
+    team, policy = run.condition.team, run.condition.policy
+    requests = [_opening(run, seat, prompts) for seat in range(team.agents)]
+    history = []
+    for _ in range(team.rounds):
+        turns = yield from _take_turns(requests)
+        history.append(tuple(turn.scratchpad for turn in turns))
+        decision = policy.decide(tuple(history))
+        transcript.append(Round(turns, decision))
+        shared = history[-1] if decision.share else ()
+        requests = [_follow_up(turn, shared, prompts) for turn in turns]
+    closing_verdicts = yield from _take_turns(requests)
+    transcript.append(Round(closing_verdicts, None))
+
+
+def _take_turns(requests: list[Request]) -> Exchange[list[Turn]]:
+    replies = yield requests
+    turns = [_read((request,), reply) for request, reply in zip(requests, replies, strict=True)]
+    again = [
+        replace(request, attempt=1, more_room=turn.cause == "truncated")
+        for request, turn in zip(requests, turns, strict=True)
+        if turn.cause in ASKED_AGAIN
+    ]
+    if again:
+        for request, reply in zip(again, (yield again), strict=True):
+            turns[request.seat] = _read((requests[request.seat], request), reply)
+    return turns
+
+
+def _read(attempts: tuple[Request, ...], reply: Reply) -> Turn:
+    if reply.stop != "end":
+        return Turn(attempts, reply, None, reply.stop, reply.detail)
+    try:
+        return Turn(attempts, reply, parse(reply.text, attempts[0].run.task.outline))
+    except ValueError as error:
+        return Turn(attempts, reply, None, "malformed", str(error))
+
+
+def _opening(run: Run, seat: int, prompts: Prompts) -> Request:
+    team = run.condition.team
+    text = prompts.opening(run.task, run.task.view(seat, run.replicate), team.agents, team.rounds == 0)
+    return Request(run, seat, 1, (Message("user", text),))
+
+
+def _follow_up(turn: Turn, shared: Sequence[Scratchpad | None], prompts: Prompts) -> Request:
+    """The seat's conversation, longer by its own reply if that was valid, and by what reaches it."""
+    last = turn.attempts[0]
+    others = [(seat, pad) for seat, pad in enumerate(shared) if pad and seat != last.seat]
+    peers = dict(sorted(others, key=lambda other: _lot(last, other[0])))
+    own = [Message("assistant", turn.reply.text)] if turn.scratchpad else []
+    text = prompts.follow_up(list(peers.values()), closing=last.round == last.run.condition.team.rounds)
+    return Request(last.run, last.seat, last.round + 1, (*last.messages, *own, Message("user", text)), peers)
+
+
+def _lot(request: Request, peer: int) -> bytes:
+    """A peer's place in the order. A hash, since `random` may shuffle differently in a later Python."""
+    run = request.run
+    draw = (run.sampling.seed, run.task.fingerprint, run.replicate, request.seat, request.round, peer)
+    return hashlib.sha256(repr(draw).encode()).digest()
