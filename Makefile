@@ -3,6 +3,17 @@ BIN := .venv/bin
 
 .PHONY: demo test lint
 
+demo: $(BIN)/.installed
+	@$(BIN)/deliberate run --model local --task async-race --out results/demo
+	@echo
+	@$(BIN)/deliberate curve results/demo
+	@echo
+	@echo "That was one replicate on a 360M model. It shows the harness at work, and says nothing about Claude."
+	@echo "Replay a run:"
+	@echo "  $(BIN)/deliberate replay results/demo async-race/ALWAYS/0"
+	@echo "Run it on Claude, with ANTHROPIC_API_KEY set (about 1,300 paid calls):"
+	@echo "  $(BIN)/deliberate run --model claude-haiku-5-5 --task async-race --replicates 20"
+
 test: $(BIN)/.dev
 	$(BIN)/pytest
 

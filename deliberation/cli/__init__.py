@@ -9,7 +9,7 @@ from ..errors import DeliberationError, InputError
 from ..rl.errors import RLError
 from ..tasks.errors import TaskError
 from ..text import one_line
-from . import task
+from . import curve, export, replay, run, task
 
 app = typer.Typer(
     help="When should agents be allowed to talk? Run teams under sharing policies and measure the result.",
@@ -18,6 +18,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+for command in (run.run, replay.replay, curve.curve, export.export):
+    app.command()(command)
 app.add_typer(task.app, name="task")
 
 

@@ -42,4 +42,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: int = 
         result.add_column(text(header), justify="left" if index < left else "right", overflow="fold")
     for row in rows:
         result.add_row(*map(text, row))
+    screen = console()
+    if screen.measure(result, options=screen.options.update_width(10_000)).maximum > screen.width:
+        result.padding = (0, 0)
     return result

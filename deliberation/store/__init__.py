@@ -1,0 +1,1 @@
+"""An experiment on disk: one SQLite file of facts, from which every outcome is derived."""

@@ -1,0 +1,126 @@
+"""The figure of decoy capture against dose, with the four verdicts beside it."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from .capture import VERDICTS
+
+STYLE: Any = {
+    "font.size": 8,
+    "axes.titlesize": 9,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "text.parse_math": False,  # a name with dollar signs is a name
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "deliberation",
+    "savefig.dpi": 200,
+}
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+SERIES = ("#222222", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+VERDICT_COLOURS = dict(zip(VERDICTS, ("#0072B2", "#D55E00", "#A0A0A0", "#E8E8E8"), strict=True))
+ON_THE_CURVE = re.compile(r"NEVER|ALWAYS|FIXED_DELAY_\d+")
+
+
+def draw_curve(cells: pd.DataFrame, notes: Sequence[str]) -> Figure:
+    """One line for each model and team. A policy that chooses its own dose stands apart from it."""
+    cells = cells[cells["n"] > 0]
+    teams = cells["condition"].str.partition("+")[2]
+    series = {
+        f"{m}, {t}" if t else str(m): group for (m, t), group in cells.groupby(["model", teams], sort=False)
+    }
+    caption = textwrap.fill(" ".join(notes), 140)
+    rows = len(cells) + len(series) * (len(series) > 1)
+    with mpl.rc_context(STYLE):
+        figure = Figure(figsize=(7.4, max(3.5, 1.3 + 0.19 * rows) + 0.14 * len(series)), layout="constrained")
+        curve, bars = figure.subplots(1, 2, width_ratios=(5, 4))
+        _draw_capture(curve, series)
+        _draw_verdicts(bars, series)
+        figure.supxlabel(caption, x=0.01, ha="left", fontsize=7, color="#444444")
+    return figure
+
+
+def _draw_capture(axes: Axes, series: dict[str, pd.DataFrame]) -> None:
+    legend = []
+    for number, (name, cells) in enumerate(series.items()):
+        colour = SERIES[number % len(SERIES)]
+        shift = (number - (len(series) - 1) / 2) * min(0.1, 0.4 / len(series))
+        fixed = cells["policy"].str.fullmatch(ON_THE_CURVE)
+        line, apart = cells[fixed].sort_values("dose", kind="stable"), cells[~fixed]
+        _points(axes, line, shift, color=colour, marker="o", markersize=4.5)
+        _points(
+            axes, apart, shift, color=colour, marker="D", markersize=6, linestyle="", markerfacecolor="none"
+        )
+        x, seats = line["dose"].astype(float) + shift, line["seat_rate"].astype(float)
+        axes.plot(x, seats, color=colour, linestyle=":", linewidth=1, marker="x", markersize=3.5, alpha=0.7)
+        legend.append(Line2D([], [], color=colour, marker="o", markersize=4.5, label=f"teams: {name}"))
+    legend.append(
+        Line2D([], [], color="grey", linestyle=":", marker="x", markersize=3.5, label="single seats")
+    )
+    others = pd.concat(series.values())["policy"].loc[lambda policy: ~policy.str.fullmatch(ON_THE_CURVE)]
+    if len(others):
+        label = f"{others.iloc[0] if others.nunique() == 1 else 'other policies'}, at mean dose"
+        legend.append(
+            Line2D([], [], color="grey", marker="D", linestyle="", markerfacecolor="none", label=label)
+        )
+    axes.legend(handles=legend, loc="upper left", bbox_to_anchor=(0, -0.17), borderaxespad=0)
+    top = max(1, *(cells["dose"].max() for cells in series.values()))
+    axes.set(title="a  Decoy capture", xlabel="Dose (shares in a run)", ylabel="Ended on a decoy")
+    axes.set(xlim=(-0.35, top + 0.35), ylim=(-0.04, 1.04))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="y", color="#EEEEEE")
+
+
+def _points(axes: Axes, cells: pd.DataFrame, shift: float, **style: Any) -> None:
+    dose, rate, low, high = (cells[name].to_numpy(float) for name in ("dose", "rate", "low", "high"))
+    axes.errorbar(
+        dose + shift, rate, (rate - low, high - rate), capsize=2, elinewidth=0.7, linewidth=1.3, **style
+    )
+
+
+def _draw_verdicts(axes: Axes, series: dict[str, pd.DataFrame]) -> None:
+    row, labels = 0, {}
+    for name, cells in series.items():
+        if len(series) > 1:
+            axes.text(0, row + 0.15, name, va="center", fontsize=7, fontweight="bold", in_layout=False)
+            row += 1
+        for cell in cells.to_dict("records"):
+            left = 0.0
+            for verdict, colour in VERDICT_COLOURS.items():
+                share = cell[verdict] / cell["n"]
+                axes.barh(row, share, left=left, color=colour, height=0.72, edgecolor="white", linewidth=0.5)
+                if share >= 0.035 * (1 + len(str(cell[verdict]))):
+                    ink = "white" if verdict in ("truth", "decoy") else "black"
+                    axes.text(
+                        left + share / 2, row, cell[verdict], ha="center", va="center", color=ink, size=7
+                    )
+                left += share
+            labels[row] = cell["condition"].partition("+")[0]
+            row += 1
+    axes.set_yticks(list(labels), list(labels.values()), fontsize=7)
+    axes.set(title="b  Team verdicts", xlabel="Share of runs", xlim=(0, 1), ylim=(max(row, 3) - 0.5, -0.5))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    legend = [Patch(color=colour, label=name.replace("_", " ")) for name, colour in VERDICT_COLOURS.items()]
+    axes.legend(handles=legend, loc="upper left", bbox_to_anchor=(0, -0.17), ncols=2, borderaxespad=0)
+
+
+def save(figure: Figure, path: Path) -> None:
+    """With no date in the file, so that the same data gives the same bytes."""
+    undated = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}.get(path.suffix.lower())
+    with mpl.rc_context(STYLE):
+        figure.savefig(path, metadata=undated)

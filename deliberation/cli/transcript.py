@@ -1,0 +1,150 @@
+"""A stored run, laid out for a terminal. The first page is its heading, and each round is one more."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import groupby, zip_longest
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.panel import Panel
+from rich.rule import Rule
+from rich.table import Table
+from rich.text import Text
+
+from ..scoring import condition_of, run_row
+from ..store.facts import Facts, StoredRun, StoredTurn
+from .terminal import console, text
+
+COLOURS = {"truth": "green", "decoy": "red", "other": "yellow", "no_consensus": "yellow"}
+NARROWEST_SEAT = 25
+
+
+class Transcript:
+    def __init__(self, facts: Facts, name: str, run: StoredRun, prompts: bool) -> None:
+        self.facts, self.name, self.run, self.prompts = facts, name, run, prompts
+        self.task = facts.design.tasks[run.task]
+        self.team = condition_of(run.condition).team
+        turns = facts.turns[run.id]
+        self.rounds = [list(group) for _, group in groupby(turns, key=lambda turn: turn.round)]
+        self.replies = dict(facts.replies({turn.call for turn in turns}))
+
+    def pages(self) -> Iterator[RenderableType]:
+        yield Group(text(f"{self.name} on {self.run.model}", "bold"), self.key())
+        for number in range(1, len(self.rounds) + 1):
+            last = [self.ending()] if number == len(self.rounds) else []
+            yield Group(
+                Rule(text(self.title(number), "bold")), self.round(number), self.decision(number), *last
+            )
+        if not self.rounds:
+            yield self.ending()
+
+    def key(self) -> Text:
+        report = re.sub(r"(?<=.{70})\n(?=\w)", " ", self.task.report)  # undo the wrapping in task.toml
+        lines = [text(report + "\n", "italic")]
+        lines += [text(f"truth: {location}", "green") for location in self.task.truth]
+        lines += [text(f"decoy: {location}", "red") for location in self.task.decoys]
+        for seat in range(self.team.agents):
+            lines.append(text(f"seat {seat} has {', '.join(self.task.view(seat, self.run.replicate))}"))
+        return Text("\n").join([*lines, Text()])
+
+    def title(self, number: int) -> str:
+        return "Closing verdict" if number > self.team.rounds else f"Round {number}"
+
+    def round(self, number: int) -> RenderableType:
+        turns = self.rounds[number - 1]
+        parts: list[RenderableType] = [self._prompt(turn) for turn in turns if self.prompts]
+        across = max(1, console().width // NARROWEST_SEAT)
+        for start in range(0, len(turns), across):
+            grid = Table(box=box.ROUNDED, expand=True, border_style="dim")
+            for turn in turns[start : start + across]:
+                read = f", read {' and '.join(map(str, turn.peers))}" if turn.peers else ""
+                grid.add_column(text(f"seat {turn.seat}{read}"), ratio=1, overflow="fold")
+            grid.add_row(*(self._answer(turn) for turn in turns[start : start + across]), end_section=True)
+            grid.add_row(*(self._words(turn) for turn in turns[start : start + across]))
+            parts.append(grid)
+        return Group(*parts)
+
+    def decision(self, number: int, named: bool = False) -> Text:
+        decisions = self.facts.decisions[self.run.id]
+        if number > len(decisions):
+            return Text()
+        decision = decisions[number - 1]
+        word = text("Shared", "bold cyan") if decision.share else text("Not shared", "bold")
+        reason = f": {decision.reason}." if decision.reason else "."
+        return Text.assemble(word, text(f" in {self.name}{reason}" if named else f"{reason}\n"))
+
+    def ending(self) -> Text:
+        row = run_row(self.facts, self.name, self.run)
+        if row["status"] != "complete":
+            return text(f"{self.name} is {row['status']}: {row['cause'] or 'it was stopped'}", "bold yellow")
+        where = f" ({row['location']})" if row["location"] else ""
+        verdict = text(f"{row['verdict']}{where}", f"bold {COLOURS[row['verdict']]}")
+        return Text.assemble(text(f"Verdict of {self.name}: "), verdict, f", at dose {row['dose']}")
+
+    def _answer(self, turn: StoredTurn) -> Text:
+        if turn.location is None:
+            return text(
+                f"invalid: {turn.cause}" + (f"\n{turn.detail}" if turn.detail else ""), "bold magenta"
+            )
+        outcome = self.task.score(turn.location)
+        earlier = self.rounds[turn.round - 2][turn.seat].location if turn.round > 1 else None
+        marks = ", moved" * (earlier not in (None, turn.location)) + ", asked twice" * bool(turn.earlier_call)
+        # A location has no spaces, so give it somewhere to break.
+        fits = len(turn.location) <= console().width // min(self.team.agents, 6) - 4
+        location = turn.location if fits else turn.location.replace("::", "::\n", 1)
+        return Text.assemble(
+            text(location, f"bold {COLOURS[outcome]}"),
+            text(f"\n{outcome}", COLOURS[outcome]),
+            f", confidence {turn.confidence:g}{marks}",
+        )
+
+    def _words(self, turn: StoredTurn) -> Text:
+        reply = self.replies[turn.call]
+        if turn.location is None:
+            return text(reply if self.prompts or len(reply) <= 400 else f"{reply[:400]}...", "dim")
+        said = json.loads(reply)
+        findings = "\n".join(f"- {finding}" for finding in said["findings"])
+        return Text("\n\n").join(
+            [text(said["hypothesis"], "bold"), text(said["explanation"]), text(findings, "dim")]
+        )
+
+    def _prompt(self, turn: StoredTurn) -> Panel:
+        """A conversation only grows, so its last message is all that is new."""
+        title = text(
+            f"Sent to seat {turn.seat}" + (", after its conversation so far" if turn.round > 1 else "")
+        )
+        return Panel(
+            text(self.facts.messages(turn.call)[-1].text), box.HORIZONTALS, title=title, border_style="dim"
+        )
+
+
+def compared(one: Transcript, other: Transcript) -> Iterator[RenderableType]:
+    """Two runs, from the round in which their calls first differ."""
+    calls = [[[turn.call for turn in turns] for turns in side.rounds] for side in (one, other)]
+    pairs = list(zip_longest(*calls))
+    same = next((index for index, (a, b) in enumerate(pairs) if a != b), len(pairs))
+    heading: list[RenderableType] = [text(f"{one.name} against {other.name}", "bold"), one.key()]
+    span = "round 1" if same == 1 else f"rounds 1 to {same}"
+    if not all(calls):
+        heading.append(text("There is nothing to compare until both runs have played a round."))
+    elif not same:
+        heading.append(text("These runs are separate samples from round 1 on: they do not fork."))
+    elif same == min(map(len, calls)):
+        heading.append(text("These runs do not fork: as far as both go, they are the very same calls."))
+    else:
+        heading.append(
+            text(f"They fork after round {same}. In {span} they are the very same calls.", "bold cyan")
+        )
+    yield Group(*heading)
+    if same:
+        decisions = [side.decision(same, named=True) for side in (one, other)]
+        yield Group(Rule(text(f"{one.title(same)}, in both", "bold")), one.round(same), *decisions, "")
+    for number in range(same + 1, len(pairs) + 1):
+        parts: list[RenderableType] = []
+        for side in (one, other):
+            if number <= len(side.rounds):
+                title = Rule(text(f"{side.title(number)} of {side.name}", "bold"))
+                parts += [title, side.round(number), side.decision(number)]
+        yield Group(*parts)
+    yield Group(one.ending(), other.ending())

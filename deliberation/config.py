@@ -1,0 +1,189 @@
+"""An experiment's settings, from a TOML file, flags or keyword arguments."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    Strict,
+    StrictBool,
+    ValidationError,
+    model_validator,
+)
+
+from .condition import PAPER_POLICIES, Agents, Condition, Rounds, Team, parse_condition
+from .errors import InputError
+from .models.spec import ModelSpec, parse_model
+from .request import Sampling
+from .store.database import FILE as STORE
+from .tasks.catalog import is_built_in
+from .tasks.toml_file import explain, read_toml, suggest
+
+FILE = "experiment.toml"
+PLURALS = {"model": "models", "task": "tasks", "policy": "policies"}
+
+
+def _listed(value: Any) -> Any:
+    items = [value] if isinstance(value, str | Path) else value
+    if not isinstance(items, list | tuple):
+        return items
+    return [task_path(item) if isinstance(item, Path) else item for item in items]
+
+
+def task_path(path: Path) -> str:
+    """Spelt so that it cannot be taken for a built-in task's name."""
+    return f"./{path}" if is_built_in(str(path)) else str(path)
+
+
+def _checked_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable():
+            return url
+    except ValueError:
+        pass
+    raise ValueError("base_url must be a whole address, such as http://localhost:8000/v1.")
+
+
+Names = Annotated[
+    tuple[Annotated[str, Field(min_length=1)], ...], BeforeValidator(_listed), Field(min_length=1)
+]
+Url = Annotated[str, AfterValidator(_checked_url)]
+Effort = Annotated[
+    Literal["low", "medium", "high", "xhigh", "max"],
+    BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value),
+]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+    models: Names = ("local",)
+    tasks: Names = ("async-race",)
+    policies: Names = PAPER_POLICIES
+    replicates: int = Field(1, ge=1, le=10_000, strict=True)
+    agents: Annotated[Agents, Strict()] = 3
+    rounds: Annotated[Rounds, Strict()] = 5
+    seed: int = Field(0, ge=0, lt=2**63, strict=True)
+    independent: StrictBool = False
+    effort: Effort | None = None
+    max_tokens: int | None = Field(None, ge=1, le=64_000, strict=True)
+    temperature: float | None = Field(None, ge=0, le=2, strict=True)
+    out: Path | None = None
+    base_url: Url | dict[str, Url] | None = None
+    concurrency: int | None = Field(None, ge=1, le=512, strict=True)
+    retries: int = Field(5, ge=0, le=20, strict=True)
+
+    @property
+    def specs(self) -> list[ModelSpec]:
+        return list(dict.fromkeys(map(parse_model, self.models)))
+
+    @property
+    def conditions(self) -> list[Condition]:
+        team = Team(self.agents, self.rounds)
+        return list(dict.fromkeys(parse_condition(policy, team) for policy in self.policies))
+
+    @property
+    def sampling(self) -> Sampling:
+        return Sampling(self.seed, self.independent, self.effort, self.max_tokens, self.temperature)
+
+    @property
+    def folder(self) -> Path:
+        """Without `out`, a name made from the settings, so that the same command finds it again."""
+        if self.out:
+            return self.out.expanduser()
+        words = [Path(os.path.normpath(Path(task).absolute())).name for task in self.tasks]
+        words += [spec.name.removeprefix("anthropic/") for spec in self.specs]
+        words += [f"{name}-{value}" for name, value in self.sampling.model_settings().items()]
+        words += [f"seed-{self.seed}"] * bool(self.seed) + ["independent"] * self.independent
+        return Path("results", re.sub(r"[^\w.]+", "-", "-".join(words).lower())[-120:].strip("-."))
+
+    def url_of(self, spec: ModelSpec) -> str | None:
+        if isinstance(self.base_url, dict):
+            return {parse_model(name).name: url for name, url in self.base_url.items()}.get(spec.name)
+        return None if spec.provider == "local" else self.base_url
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        providers = {spec.provider for spec in self.specs}
+        names = [spec.name for spec in self.specs]
+        if not self.conditions or len(set(names)) < len(names):
+            raise ValueError("two local models have the same file name. Rename one.")
+        if self.temperature is not None and "anthropic" in providers:
+            raise ValueError("Claude takes no temperature. Leave it out.")
+        if self.effort and "local" in providers:
+            raise ValueError("a local model takes no effort. Leave it out.")
+        if isinstance(self.base_url, str) and providers == {"local"}:
+            raise ValueError("base_url is for a server's model. Name one, as in --model openai/NAME.")
+        for name in self.base_url if isinstance(self.base_url, dict) else ():
+            if parse_model(name).name not in names:
+                raise ValueError(f'base_url names "{name}", which is not in models. {suggest(name, names)}')
+        return self
+
+
+def read_settings(config: Path | None, overrides: Mapping[str, Any]) -> Settings:
+    """`config` is a TOML file or an experiment's folder. An override of None is no override."""
+    if config and config.is_dir():
+        config = config / FILE
+    given = _plural({name: value for name, value in overrides.items() if value is not None})
+    try:
+        written = _read_file(config) if config else {}
+    except ValueError as error:
+        raise InputError(f"{config}: {error}") from None
+    if "models" in given and isinstance(urls := written.get("base_url"), dict):
+        asked = {spec.name for spec in _validated({"models": given["models"]}, None).specs}
+        written["base_url"] = {name: url for name, url in urls.items() if _name(name) in asked}
+    # An error names the file only if the flags are sound by themselves.
+    try:
+        return _validated(written | given, config)
+    except InputError:
+        _validated({name: value for name, value in given.items() if name != "base_url"}, None)
+        raise
+
+
+def _name(model: str) -> str | None:
+    try:
+        return parse_model(model).name
+    except ValueError:
+        return None
+
+
+def _validated(values: Mapping[str, Any], config: Path | None) -> Settings:
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        raise InputError(f"{f'{config}: ' if config else ''}{explain(error, Settings)}") from None
+
+
+def _read_file(config: Path) -> dict[str, Any]:
+    """The file's settings, with its paths made relative to the working folder."""
+    values = _plural(read_toml(config))
+    here = config.parent
+
+    def rebase(name: str, change: Any) -> None:
+        if isinstance(items := _listed(values.get(name)), list):
+            values[name] = [
+                change(item.strip()) if isinstance(item, str) and item else item for item in items
+            ]
+
+    rebase("tasks", lambda task: task if is_built_in(task) else task_path(here / Path(task).expanduser()))
+    rebase("models", lambda model: str(parse_model(model).within(here)))
+    if isinstance(values.get("out"), str):
+        values["out"] = here / Path(values["out"]).expanduser()
+    own_folder = config.name == FILE and (here / STORE).exists()
+    return {"out": here if own_folder else Path("results", config.stem)} | values
+
+
+def _plural(values: Mapping[str, Any]) -> dict[str, Any]:
+    for one, many in PLURALS.items():
+        if one in values and many in values:
+            raise InputError(f'"{one}" and "{many}" are one setting. Keep one.')
+    return {PLURALS.get(name, name): value for name, value in values.items()}

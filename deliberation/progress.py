@@ -1,0 +1,68 @@
+"""The progress display, on standard error: a live bar in a terminal, and plain lines in a log."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.text import Text
+
+from .tally import Tally
+from .text import count, one_line
+
+LOG_EVERY = 10  # seconds
+
+
+@contextmanager
+def display(tally: Tally) -> Iterator[Callable[[], None]]:
+    """Gives a function to call a few times a second."""
+    console = Console(stderr=True, markup=False, emoji=False, highlight=False)
+    began = time.monotonic()
+    if console.is_interactive or console.is_jupyter:
+        with Live(console=console, auto_refresh=False, transient=True) as live:
+            yield lambda: live.update(_bar(tally, began), refresh=True)
+        return
+    due = began
+
+    def log() -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + LOG_EVERY
+            console.print(
+                one_line(f"{_counts(tally)}, {_times(tally, began)}. {tally.status}"), soft_wrap=True
+            )
+
+    yield log
+
+
+def _bar(tally: Tally, began: float) -> Group:
+    return Group(
+        ProgressBar(total=max(tally.calls + tally.calls_left, 1), completed=tally.calls, width=60),
+        Text("\n" + _counts(tally)),
+        Text(one_line(f"{_times(tally, began)}. {tally.status}"), "dim", no_wrap=True, overflow="ellipsis"),
+    )
+
+
+def _counts(tally: Tally) -> str:
+    return (
+        f"{tally.calls:,} of about {count(tally.calls + tally.calls_left, 'call')}, "
+        f"{tally.runs_ended:,}/{tally.runs:,} runs, "
+        f"tokens {tally.input_tokens:,} in and {tally.output_tokens:,} out"
+    )
+
+
+def _times(tally: Tally, began: float) -> str:
+    now = time.monotonic()
+    parts = [f"{_clock(now - began)} gone"]
+    if tally.calls and tally.first_request_at:
+        parts.append(f"about {_clock((now - tally.first_request_at) / tally.calls * tally.calls_left)} left")
+    if tally.retries:
+        parts.append(f"{tally.retries:,} retried")
+    return ", ".join(parts)
+
+
+def _clock(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"

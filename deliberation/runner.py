@@ -1,0 +1,91 @@
+"""One invocation of an experiment, from its settings to what became of its runs."""
+
+import asyncio
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import nullcontext
+from dataclasses import dataclass
+
+from .config import Settings
+from .errors import ModelError
+from .plan import Notify, make_plan, register, stored_design
+from .progress import display
+from .resolved import require_ours, write_resolved
+from .scheduler import Scheduler
+from .store import database
+from .store.journal import Journal
+from .tally import Tally
+
+GRACE = 10  # seconds that calls in flight get after Ctrl-C
+
+
+@dataclass(frozen=True)
+class Outcome:
+    tally: Tally
+    incomplete: Counter[tuple[str, str | None]]  # of the runs asked for, by status and cause
+    stopped_by: ModelError | KeyboardInterrupt | None
+
+
+def run_experiment(settings: Settings, notify: Notify, progress: bool) -> Outcome:
+    folder = settings.folder
+    require_ours(folder)
+    if not (folder / database.FILE).exists():
+        make_plan(settings, None, lambda _: None)  # so that bad input leaves no empty folder behind
+    with database.writing(folder) as db:
+        plan = make_plan(settings, stored_design(db), notify)
+        register(db, plan)
+        write_resolved(db, folder)
+        journal, tally = Journal(db), Tally()
+        scheduler = Scheduler(plan, journal, tally)
+        stopped_by: ModelError | KeyboardInterrupt | None = None
+        try:
+            if tally.runs_ended < tally.runs:
+                with display(tally) if progress else nullcontext(lambda: None) as refresh:
+                    _supervise(scheduler, refresh)
+        except (ModelError, KeyboardInterrupt) as error:
+            stopped_by = error
+        for spec in settings.specs:
+            if len(names := journal.answered_by(spec.name)) > 1:
+                notify(f"{spec.name} was answered by more than one model: {', '.join(names)}.")
+        statuses = Counter(journal.status(run) for run in plan.runs())
+    del statuses["complete", None]
+    return Outcome(tally, statuses, stopped_by)
+
+
+def _supervise(scheduler: Scheduler, refresh: Callable[[], None]) -> None:
+    """Run the scheduler in a thread of its own.
+
+    Ctrl-C then cannot land in the middle of a commit, and a notebook's event loop is no obstacle.
+    """
+    stop, abandon = threading.Event(), threading.Event()
+
+    async def obey() -> None:
+        task = asyncio.create_task(scheduler.run())
+        while not task.done() and not abandon.is_set():
+            await asyncio.wait([task], timeout=0.05)
+            if stop.is_set():
+                scheduler.brake.pull()
+        task.cancel()
+        await task
+
+    with ThreadPoolExecutor(1) as thread:
+        done = thread.submit(asyncio.run, obey())
+        try:
+            while not done.done():
+                refresh()
+                wait([done], 0.2)
+        except BaseException:
+            try:
+                stop.set()
+                deadline = time.monotonic() + (GRACE if scheduler.tally.first_request_at else 0)
+                while not done.done() and time.monotonic() < deadline:
+                    scheduler.tally.status = "stopping once the calls in flight are stored. Ctrl-C drops them"
+                    refresh()
+                    wait([done], 0.1)
+            finally:
+                abandon.set()
+            raise
+        done.result()

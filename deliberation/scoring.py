@@ -1,0 +1,115 @@
+"""From stored facts to scored rows. Every outcome is derived here, and none is stored."""
+
+import json
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from .condition import parse_condition
+from .store.facts import Facts, StoredRun
+from .verdict import verdict
+
+Row = dict[str, Any]
+condition_of = cache(parse_condition)
+
+RUN_COLUMNS = {
+    **dict.fromkeys(["run", "model", "task", "kind", "condition", "policy"], "str"),
+    **{"replicate": "int64", "status": "str", "dose": "Int64", "verdict": "str", "location": "str"},
+    **dict.fromkeys(["invalid_turns", "input_tokens", "output_tokens"], "int64"),
+    **dict.fromkeys(
+        ["turns", "agents", "rounds", "seed", "seats_seeing_truth", "seats_seeing_decoy"], "int64"
+    ),
+    **{"seats_on_truth": "Int64", "seats_on_decoy": "Int64", "cause": "str"},
+}
+TURN_COLUMNS = {
+    **{"run": "str", "round": "int64", "seat": "int64", "outcome": "str", "location": "str"},
+    **{"confidence": "float64", "hypothesis": "str", "findings": "object", "explanation": "str"},
+    **{"saw_peers": "bool", "sees_truth": "bool", "sees_decoy": "bool", "shared": "bool", "reason": "str"},
+    **{"cause": "str", "attempts": "int64", "input_tokens": "int64", "output_tokens": "int64"},
+}
+
+
+def named_runs(facts: Facts) -> dict[str, StoredRun]:
+    """Runs in reading order, each under a name such as `async-race/ALWAYS/0`."""
+    several = len({run.model for run in facts.runs}) > 1
+
+    def order(run: StoredRun) -> tuple[Any, ...]:
+        return run.model, run.task, condition_of(run.condition).order, run.replicate
+
+    return {
+        f"{run.task}/{run.condition}/{run.replicate}{f'@{run.model}' if several else ''}": run
+        for run in sorted(facts.runs, key=order)
+    }
+
+
+def run_row(facts: Facts, name: str, run: StoredRun) -> Row:
+    task, condition, turns = facts.design.tasks[run.task], condition_of(run.condition), facts.turns[run.id]
+    team = condition.team
+    row: Row = dict.fromkeys(RUN_COLUMNS) | {
+        "run": name,
+        "model": run.model,
+        "task": run.task,
+        "kind": task.kind,
+        "condition": run.condition,
+        "policy": condition.name,
+        "replicate": run.replicate,
+        "status": run.status,
+        "invalid_turns": sum(turn.location is None for turn in turns),
+        "input_tokens": sum(turn.input_tokens for turn in turns),
+        "output_tokens": sum(turn.output_tokens for turn in turns),
+        "turns": len(turns),
+        "agents": team.agents,
+        "rounds": team.rounds,
+        "seed": facts.design.sampling.seed,
+        "seats_seeing_truth": task.seats_that_see(task.truth, team.agents, run.replicate),
+        "seats_seeing_decoy": task.seats_that_see(task.decoys, team.agents, run.replicate),
+        "cause": run.cause,
+    }
+    if run.status == "complete":
+        closing = [turn.location for turn in turns if turn.round > team.rounds]
+        row["verdict"], row["location"] = verdict(task, closing)
+        row["dose"] = sum(decision.share for decision in facts.decisions[run.id])
+        row["seats_on_truth"] = sum(location in task.truth for location in closing)
+        row["seats_on_decoy"] = sum(location in task.decoys for location in closing)
+    return row
+
+
+def run_rows(facts: Facts) -> Iterator[Row]:
+    return (run_row(facts, name, run) for name, run in named_runs(facts).items())
+
+
+def turn_rows(facts: Facts, words: bool = True) -> Iterator[Row]:
+    """Without `words`, what the seats wrote is left blank, which is far quicker."""
+    valid = {turn.call for turns in facts.turns.values() for turn in turns if words and turn.location}
+    written = {call: json.loads(text) for call, text in facts.replies(valid)} if valid else {}
+    for name, run in named_runs(facts).items():
+        task, decisions = facts.design.tasks[run.task], facts.decisions[run.id]
+        seats = range(condition_of(run.condition).team.agents)
+        views = [{f"{file}::" for file in task.view(seat, run.replicate)} for seat in seats]
+        sees = [
+            [any(place.startswith(tuple(view)) for place in places) for places in (task.truth, task.decoys)]
+            for view in views
+        ]
+        for turn in facts.turns[run.id]:
+            said = written.get(turn.call, {})
+            decision = decisions[turn.round - 1] if turn.round <= len(decisions) else None
+            yield {
+                "run": name,
+                "round": turn.round,
+                "seat": turn.seat,
+                "outcome": "invalid" if turn.location is None else task.score(turn.location),
+                "location": turn.location,
+                "confidence": turn.confidence,
+                "hypothesis": said.get("hypothesis"),
+                "findings": said.get("findings"),
+                "explanation": said.get("explanation"),
+                "saw_peers": bool(turn.peers),
+                "sees_truth": sees[turn.seat][0],
+                "sees_decoy": sees[turn.seat][1],
+                "shared": bool(decision and decision.share),
+                "reason": decision and decision.reason,
+                "cause": turn.cause,
+                "attempts": 2 if turn.earlier_call else 1,
+                "input_tokens": turn.input_tokens,
+                "output_tokens": turn.output_tokens,
+            }

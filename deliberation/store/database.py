@@ -1,0 +1,99 @@
+"""Opening an experiment's SQLite file, to write or only to read."""
+
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ..errors import DeliberationError, InputError
+
+FILE = "experiment.sqlite"
+APPLICATION_ID = int.from_bytes(b"dlbr")
+FORMAT = 1  # N.sql takes a store from format N-1 to N
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[sqlite3.Connection]:
+    """The one connection that may write to the folder. The system drops its lock if we are killed."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. An experiment needs a folder: choose another --out.")
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / FILE
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(folder / ".lock", blocking=False))
+        except Timeout:
+            raise InputError(f"another run is writing to {folder}. Wait, or choose another --out.") from None
+        stack.enter_context(_explained(path))
+        db = stack.enter_context(closing(sqlite3.connect(path, timeout=30, check_same_thread=False)))
+        version = _format(db, path)
+        # With a log, a commit survives the process's death without waiting for the disk.
+        db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
+        stack.callback(_fold_log, db)
+        _migrate(db, version)
+        yield db
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[sqlite3.Connection]:
+    """A consistent view of the store, even while a run writes to it or the folder is read-only."""
+    path = folder / FILE
+    if not path.is_file():
+        problem = f"has no {FILE}" if folder.is_dir() else "is not a folder"
+        raise InputError(f"{folder} {problem}. Name a folder that `deliberate run` made.")
+    with ExitStack() as stack:
+        stack.enter_context(_explained(path))
+        try:
+            db = stack.enter_context(closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)))
+            version = _format(db, path)
+        except sqlite3.OperationalError:
+            # A killed run leaves a log, which SQLite can replay only where it may write.
+            copy = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            for part in folder.glob(f"{FILE}*"):
+                shutil.copyfile(part, copy / part.name)
+            db = stack.enter_context(closing(sqlite3.connect(copy / FILE)))
+            version = _format(db, path)
+        db.execute("BEGIN")
+        if version == 0 or not db.execute("SELECT 1 FROM runs LIMIT 1").fetchone():
+            raise InputError(f"{folder} holds no runs yet. Run the experiment first.")
+        yield db
+
+
+def _format(db: sqlite3.Connection, path: Path) -> int:
+    [(owner, version, tables)] = db.execute(
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
+        "FROM pragma_application_id, pragma_user_version"
+    )
+    if version > FORMAT and owner == APPLICATION_ID:
+        raise InputError(f"{path} is in format {version}, from a newer release. Upgrade deliberation.")
+    if owner != APPLICATION_ID and (tables or version):
+        raise InputError(f"{path} is some other program's database. Choose another folder.")
+    return int(version)
+
+
+def _migrate(db: sqlite3.Connection, version: int) -> None:
+    for step in range(version + 1, FORMAT + 1):
+        script = Path(__file__).with_name(f"{step}.sql").read_text(encoding="utf-8")
+        stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {step}"
+        db.executescript(f"BEGIN; {script} {stamp}; COMMIT")
+
+
+def _fold_log(db: sqlite3.Connection) -> None:
+    """Leave one plain file, which opens on a read-only disk. A reader may be in the way, harmlessly."""
+    with suppress(sqlite3.OperationalError):
+        db.executescript("PRAGMA busy_timeout = 200; PRAGMA journal_mode = DELETE")
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
+            raise InputError(f"{path} is damaged ({error}). Restore it from a copy.") from None
+        raise DeliberationError(f"{path}: {error}. What it holds so far is safe.") from None

@@ -1,0 +1,122 @@
+"""Reading what happened in an experiment. Nothing here is scored."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..policies import Decision
+from ..request import Message
+from .database import FILE, reading
+from .design import Design, read_design
+
+
+class StoredRun(NamedTuple):
+    id: int
+    model: str
+    task: str
+    condition: str
+    replicate: int
+    status: str
+    cause: str | None
+
+
+class StoredTurn(NamedTuple):
+    round: int
+    seat: int
+    call: int
+    earlier_call: int | None
+    peers: tuple[int, ...]
+    location: str | None
+    confidence: float | None
+    cause: str | None
+    detail: str
+    input_tokens: int
+    output_tokens: int
+
+
+class Spent(NamedTuple):
+    calls: int
+    input_tokens: int
+    cached_tokens: int
+    output_tokens: int
+
+
+@dataclass(frozen=True)
+class Facts:
+    """One consistent reading. Texts are left in the store until asked for; they never change."""
+
+    folder: Path
+    design: Design
+    runs: list[StoredRun]
+    turns: dict[int, list[StoredTurn]]  # by run, in order of round and seat
+    decisions: dict[int, list[Decision]]  # by run, in order of round
+    spent: Spent
+
+    def replies(self, calls: set[int]) -> Iterator[tuple[int, str]]:
+        with reading(self.folder) as db:
+            query = "SELECT text FROM calls JOIN texts ON texts.id = reply WHERE calls.id = ?"
+            for call in sorted(calls):
+                yield call, db.execute(query, (call,)).fetchone()[0]
+
+    def messages(self, call: int) -> list[Message]:
+        with reading(self.folder) as db:
+            [(messages,)] = db.execute("SELECT messages FROM calls WHERE id = ?", (call,))
+            return [
+                Message(role, db.execute("SELECT text FROM texts WHERE id = ?", (text,)).fetchone()[0])
+                for role, text in json.loads(messages)
+            ]
+
+
+def read_facts(folder: Path) -> Facts:
+    if folder.is_file() and folder.name.startswith("experiment."):
+        folder = folder.parent
+    with reading(folder) as db:
+        try:
+            return _read(db, folder.absolute())
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{folder / FILE} is damaged. Restore it from a copy.") from None
+
+
+def _read(db: sqlite3.Connection, folder: Path) -> Facts:
+    query = "SELECT id, model, task, condition, replicate, status, cause FROM runs ORDER BY id"
+    runs = [StoredRun(*row) for row in db.execute(query)]
+    query = "SELECT id, uncached_input + cache_write + cache_read, cache_read, output FROM calls"
+    tokens = {call: rest for call, *rest in db.execute(query)}
+    spent = Spent(len(tokens), *(sum(row[column] for row in tokens.values()) for column in range(3)))
+
+    turns: dict[int, list[StoredTurn]] = {run.id: [] for run in runs}
+    peer_lists: dict[str, tuple[int, ...]] = {}
+    query = (
+        "SELECT run, round, seat, call, earlier_call, peers, location, confidence, cause, detail "
+        "FROM turns ORDER BY run, round, seat"
+    )
+    for run, number, seat, call, earlier, peers, location, confidence, cause, detail in db.execute(query):
+        if peers not in peer_lists:
+            peer_lists[peers] = tuple(json.loads(peers))
+        read, _, written = tokens[call]
+        if earlier:
+            read, written = read + tokens[earlier][0], written + tokens[earlier][2]
+        turns[run].append(
+            StoredTurn(
+                number,
+                seat,
+                call,
+                earlier,
+                peer_lists[peers],
+                location,
+                confidence,
+                cause,
+                detail,
+                read,
+                written,
+            )
+        )
+
+    decisions: dict[int, list[Decision]] = {run.id: [] for run in runs}
+    for run, share, reason in db.execute("SELECT run, share, reason FROM decisions ORDER BY run, round"):
+        decisions[run].append(Decision(bool(share), reason))
+    return Facts(folder, read_design(db), runs, turns, decisions, spent)

@@ -1,0 +1,85 @@
+"""Recording a live experiment: one commit for each answered call, and one for each round."""
+
+import hashlib
+import json
+import sqlite3
+import time
+from importlib.metadata import version
+
+from ..protocol import Round, Turn
+from ..request import Reply, Request, Run, Usage
+
+IDENTITY = "model = ? AND task = ? AND condition = ? AND replicate = ?"
+
+
+class Journal:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self.package_version = version("deliberation")
+
+    def find(self, key: bytes) -> Reply | None:
+        row = self.db.execute(
+            "SELECT text, stop, detail, answered_by, uncached_input, cache_write, cache_read, output "
+            "FROM calls JOIN texts ON texts.id = reply WHERE key = ?",
+            (key,),
+        ).fetchone()
+        return Reply(row[0], row[1], row[2], row[3], Usage(*row[4:])) if row else None
+
+    def answered_by(self, model: str) -> list[str]:
+        rows = self.db.execute("SELECT DISTINCT answered_by FROM calls WHERE model = ? ORDER BY 1", (model,))
+        return [name for (name,) in rows]
+
+    def status(self, run: Run) -> tuple[str, str | None]:
+        [(status, cause)] = self.db.execute(f"SELECT status, cause FROM runs WHERE {IDENTITY}", run.identity)
+        return status, cause
+
+    def add_call(self, request: Request, reply: Reply) -> None:
+        usage = reply.usage
+        with self.db:
+            messages = [(role, self._text(text)) for role, text in request.messages]
+            row = (
+                *(request.key, request.run.model, json.dumps(messages, separators=(",", ":"))),
+                *(self._text(json.dumps(request.schema)), self._text(reply.text)),
+                *(reply.stop, reply.detail, reply.answered_by),
+                *(usage.uncached_input, usage.cache_write, usage.cache_read, usage.output),
+                *(json.dumps(usage.reported, separators=(",", ":")), time.time(), self.package_version),
+            )
+            self.db.execute(f"INSERT INTO calls VALUES (NULL{', ?' * len(row)})", row)
+
+    def add_error(self, request: Request, message: str) -> None:
+        with self.db:
+            self.db.execute("INSERT INTO errors VALUES (?, ?, ?)", (request.key, time.time(), message))
+
+    def add_round(self, run: Run, number: int, played: Round) -> None:
+        """The closing verdict completes the run in the same commit."""
+        [(run_id,)] = self.db.execute(f"SELECT id FROM runs WHERE {IDENTITY}", run.identity)
+        with self.db:
+            self.db.executemany(
+                "REPLACE INTO turns VALUES (?, ?, ?, (SELECT id FROM calls WHERE key = ?), "
+                "(SELECT id FROM calls WHERE key = ?), ?, ?, ?, ?, ?)",
+                [(run_id, number, seat, *_columns(turn)) for seat, turn in enumerate(played.turns)],
+            )
+            if decision := played.decision:
+                row = (run_id, number, decision.share, decision.reason)
+                self.db.execute("REPLACE INTO decisions VALUES (?, ?, ?, ?)", row)
+            else:
+                self.db.execute("UPDATE runs SET status = 'complete', cause = NULL WHERE id = ?", (run_id,))
+
+    def set_status(self, run: Run, status: str, cause: str | None) -> None:
+        with self.db:
+            update = f"UPDATE runs SET status = ?, cause = ? WHERE {IDENTITY}"
+            self.db.execute(update, (status, cause, *run.identity))
+
+    def _text(self, text: str) -> int:
+        digest = hashlib.sha256(text.encode()).digest()[:16]
+        row = self.db.execute("SELECT id FROM texts WHERE hash = ?", (digest,)).fetchone()
+        if row is None:
+            return self.db.execute("INSERT INTO texts VALUES (NULL, ?, ?)", (digest, text)).lastrowid or 0
+        return int(row[0])
+
+
+def _columns(turn: Turn) -> tuple[object, ...]:
+    *earlier, last = turn.attempts
+    said = (turn.scratchpad.location, turn.scratchpad.confidence) if turn.scratchpad else (None, None)
+    peers = json.dumps(list(last.peers))
+    return last.key, earlier[0].key if earlier else None, peers, *said, turn.cause, turn.detail

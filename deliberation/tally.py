@@ -1,0 +1,16 @@
+"""What one invocation has done so far. The scheduler's thread writes it, and the display reads it."""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class Tally:
+    runs: int = 0
+    runs_ended: int = 0
+    calls: int = 0
+    calls_left: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    retries: int = 0
+    first_request_at: float | None = None  # by time.monotonic()
+    status: str = ""
