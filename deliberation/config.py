@@ -121,6 +121,12 @@ class Settings(BaseModel):
             raise ValueError("Claude takes no temperature. Leave it out.")
         if self.effort and "local" in providers:
             raise ValueError("a local model takes no effort. Leave it out.")
+        for spec in self.specs:
+            # Left to itself the SDK would pick a paid service, which is only ever used when named.
+            if spec.provider == "openai" and not (self.url_of(spec) or os.environ.get("OPENAI_BASE_URL")):
+                raise ValueError(f"{spec} needs its server, as in --base-url http://localhost:8000/v1.")
+        if "\0" in "".join([str(self.out), *self.tasks, *self.models]):
+            raise ValueError("out, tasks and models must not hold a null character.")
         if isinstance(self.base_url, str) and providers == {"local"}:
             raise ValueError("base_url is for a server's model. Name one, as in --model openai/NAME.")
         for name in self.base_url if isinstance(self.base_url, dict) else ():
@@ -138,29 +144,17 @@ def read_settings(config: Path | None, overrides: Mapping[str, Any]) -> Settings
         written = _read_file(config) if config else {}
     except ValueError as error:
         raise InputError(f"{config}: {error}") from None
-    if "models" in given and isinstance(urls := written.get("base_url"), dict):
-        asked = {spec.name for spec in _validated({"models": given["models"]}, None).specs}
-        written["base_url"] = {name: url for name, url in urls.items() if _name(name) in asked}
-    # An error names the file only if the flags are sound by themselves.
     try:
-        return _validated(written | given, config)
-    except InputError:
-        _validated({name: value for name, value in given.items() if name != "base_url"}, None)
-        raise
-
-
-def _name(model: str) -> str | None:
-    try:
-        return parse_model(model).name
-    except ValueError:
-        return None
-
-
-def _validated(values: Mapping[str, Any], config: Path | None) -> Settings:
-    try:
-        return Settings.model_validate(values)
+        if "models" in given and isinstance(urls := written.get("base_url"), dict):
+            asked = {parse_model(model).name for model in _listed(given["models"])}
+            written["base_url"] = {name: url for name, url in urls.items() if parse_model(name).name in asked}
+        return Settings.model_validate(written | given)
     except ValidationError as error:
-        raise InputError(f"{f'{config}: ' if config else ''}{explain(error, Settings)}") from None
+        from_flags = all(problem["loc"] and problem["loc"][0] in given for problem in error.errors())
+        where = f"{config}: " if config and not from_flags else ""
+        raise InputError(where + explain(error, Settings)) from None
+    except ValueError as error:
+        raise InputError(str(error)) from None
 
 
 def _read_file(config: Path) -> dict[str, Any]:

@@ -24,14 +24,14 @@ def display(tally: Tally) -> Iterator[Callable[[], None]]:
         with Live(console=console, auto_refresh=False, transient=True) as live:
             yield lambda: live.update(_bar(tally, began), refresh=True)
         return
-    due = began
+    due, stopping = began, False
 
     def log() -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            due = time.monotonic() + LOG_EVERY
+        nonlocal due, stopping
+        if time.monotonic() >= due or tally.stopping != stopping:
+            due, stopping = time.monotonic() + LOG_EVERY, tally.stopping
             console.print(
-                one_line(f"{_counts(tally)}, {_times(tally, began)}. {tally.status}"), soft_wrap=True
+                one_line(f"{_counts(tally)}, {_times(tally, began)}. {_status(tally)}"), soft_wrap=True
             )
 
     yield log
@@ -41,8 +41,14 @@ def _bar(tally: Tally, began: float) -> Group:
     return Group(
         ProgressBar(total=max(tally.calls + tally.calls_left, 1), completed=tally.calls, width=60),
         Text("\n" + _counts(tally)),
-        Text(one_line(f"{_times(tally, began)}. {tally.status}"), "dim", no_wrap=True, overflow="ellipsis"),
+        Text(one_line(f"{_times(tally, began)}. {_status(tally)}"), "dim", no_wrap=True, overflow="ellipsis"),
     )
+
+
+def _status(tally: Tally) -> str:
+    if tally.stopping:
+        return "Stopping once the calls in flight are stored. Ctrl-C again drops them."
+    return tally.status[:1].upper() + tally.status[1:]
 
 
 def _counts(tally: Tally) -> str:

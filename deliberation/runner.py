@@ -81,8 +81,8 @@ def _supervise(scheduler: Scheduler, refresh: Callable[[], None]) -> None:
             try:
                 stop.set()
                 deadline = time.monotonic() + (GRACE if scheduler.tally.first_request_at else 0)
+                scheduler.tally.stopping = True
                 while not done.done() and time.monotonic() < deadline:
-                    scheduler.tally.status = "stopping once the calls in flight are stored. Ctrl-C drops them"
                     refresh()
                     wait([done], 0.1)
             finally:

@@ -14,3 +14,4 @@ class Tally:
     retries: int = 0
     first_request_at: float | None = None  # by time.monotonic()
     status: str = ""
+    stopping: bool = False

@@ -5,11 +5,10 @@ import pytest
 from hypothesis import settings
 
 from deliberation.cli import main
+from tests.server import KEY, Server
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
-
-KEY = "dummy-key-0123456789"
 
 
 @pytest.fixture(autouse=True)
@@ -49,3 +48,27 @@ def cli(capsys, tmp_path, monkeypatch):
         return Result(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def server():
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture
+def run(cli, server, monkeypatch):
+    """`deliberate run` against the loopback server, into ./out, with no waiting between retries."""
+    monkeypatch.setattr("deliberation.caller.BACKOFF", lambda state: 0)
+
+    def run(*arguments, model="claude-test", out="out"):
+        url = server.url + "/v1" * model.startswith("openai/")
+        return cli("run", "--model", model, "--base-url", url, "--out", out, *arguments)
+
+    return run
+
+
+@pytest.fixture(autouse=True)
+def quiet_sdk(caplog):
+    """The empty profile folder makes the SDK mention, once, that a key outranks it."""
+    caplog.set_level("ERROR", "anthropic")

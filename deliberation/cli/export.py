@@ -50,7 +50,8 @@ def export(
 def _cell(value: object) -> object:
     """A spreadsheet would run text that starts like a formula, so that gets an apostrophe."""
     if isinstance(value, list):
-        value = json.dumps(value, ensure_ascii=False)
+        readable = json.dumps(value, ensure_ascii=False)
+        value = readable if visible(readable) == readable else json.dumps(value)
     if not isinstance(value, str):
         return value
     return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + visible(value)

@@ -22,8 +22,6 @@ STOPS: dict[str, Stop] = {"stop": "end", "length": "truncated", "content_filter"
 
 @asynccontextmanager
 async def connect(model_id: str, base_url: str | None) -> AsyncIterator["OpenAICompatible"]:
-    if not (base_url := base_url or os.environ.get("OPENAI_BASE_URL")):
-        raise ModelError("name its server, as in --base-url http://localhost:8000/v1.")
     key = os.environ.get("OPENAI_API_KEY") or "no-key"  # most servers of one's own need none
     async with openai.AsyncOpenAI(base_url=base_url, api_key=key, max_retries=0, timeout=TIMEOUT) as client:
         yield OpenAICompatible(client, model_id)
@@ -62,12 +60,9 @@ class OpenAICompatible:
             "seed": request.seed,
             "response_format": {
                 "type": "json_schema",
-                "json_schema": {"name": "report", "strict": True, "schema": self.schema(request)},
+                "json_schema": {"name": "report", "strict": True, "schema": request.schema},
             },
         } | {name: value for name, value in optional.items() if value is not None}
-
-    def schema(self, request: Request) -> dict[str, Any]:
-        return request.schema
 
 
 def _read(completion: ChatCompletion) -> Reply:

@@ -16,6 +16,12 @@ APPLICATION_ID = int.from_bytes(b"dlbr")
 FORMAT = 1  # N.sql takes a store from format N-1 to N
 
 
+class DamagedError(sqlite3.DatabaseError):
+    """A store that SQLite can read, and we cannot."""
+
+    sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+
+
 @contextmanager
 def writing(folder: Path) -> Iterator[sqlite3.Connection]:
     """The one connection that may write to the folder. The system drops its lock if we are killed."""

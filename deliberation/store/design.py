@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 
 from ..request import Run, Sampling
 from ..tasks.task import Task
+from .database import DamagedError
 
 
 @dataclass
@@ -21,6 +22,13 @@ class Design:
 
 
 def read_design(db: sqlite3.Connection) -> Design:
+    try:
+        return _read_design(db)
+    except (ValueError, KeyError, TypeError):
+        raise DamagedError("its settings or tasks cannot be read") from None
+
+
+def _read_design(db: sqlite3.Connection) -> Design:
     fixed = {name: json.loads(value) for name, value in db.execute("SELECT name, value FROM fixed")}
     design = Design(Sampling(**fixed["sampling"]), fixed["templates"])
     for name, source, snapshot in db.execute("SELECT name, source, snapshot FROM tasks ORDER BY name"):

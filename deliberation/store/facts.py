@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import InputError
 from ..policies import Decision
 from ..request import Message
-from .database import FILE, reading
+from .database import DamagedError, reading
 from .design import Design, read_design
 
 
@@ -78,7 +77,7 @@ def read_facts(folder: Path) -> Facts:
         try:
             return _read(db, folder.absolute())
         except (ValueError, KeyError, TypeError):
-            raise InputError(f"{folder / FILE} is damaged. Restore it from a copy.") from None
+            raise DamagedError("its tables disagree") from None
 
 
 def _read(db: sqlite3.Connection, folder: Path) -> Facts:

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import openai
 
@@ -17,18 +17,7 @@ from ...request import Reply, Request
 from ..model import TransientError
 from ..openai_compatible import TIMEOUT, OpenAICompatible
 from ..spec import ModelSpec
-
-
-class Caps(NamedTuple):
-    """A small model rambles until it is cut off, so the grammar ends each string for it."""
-
-    findings: int
-    sentence: int  # characters in a finding, or in the hypothesis
-    explanation: int
-
-
-DEFAULT_MODEL_CAPS = Caps(1, 80, 120)  # tight, for speed
-OTHER_MODEL_CAPS = Caps(4, 240, 720)
+from .grammar import DEFAULT_MODEL_CAPS, OTHER_MODEL_CAPS, Caps, grammar
 
 
 @asynccontextmanager
@@ -98,12 +87,7 @@ class Embedded(OpenAICompatible):
                 raise
             raise ModelError("llama.cpp stopped, perhaps for lack of memory. Run again to go on.") from None
 
-    def schema(self, request: Request) -> dict[str, Any]:
-        schema = request.schema
-        fields = schema["properties"]
-        fields["findings"] |= {"minItems": 1, "maxItems": self.caps.findings}
-        fields["findings"]["items"]["maxLength"] = fields["hypothesis"]["maxLength"] = self.caps.sentence
-        fields["explanation"]["maxLength"] = self.caps.explanation
-        # The grammar cannot bound a number, but it can list some.
-        fields["confidence"] = {"enum": [tenths / 10 for tenths in range(11)]}
-        return schema
+    def parameters(self, request: Request) -> dict[str, Any]:
+        parameters = super().parameters(request)
+        locations = parameters.pop("response_format")["json_schema"]["schema"]["properties"]["location"]["enum"]
+        return parameters | {"extra_body": {"grammar": grammar(locations, self.caps)}}

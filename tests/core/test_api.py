@@ -1,0 +1,46 @@
+import asyncio
+
+import pytest
+
+import deliberation
+from tests.server import error
+
+
+@pytest.fixture
+def settings(server, tmp_path):
+    return {
+        "model": "claude-test",
+        "base_url": server.url,
+        "rounds": 1,
+        "out": tmp_path / "out",
+        "progress": False,
+    }
+
+
+def test_run_gives_what_load_gives_even_inside_a_notebooks_event_loop(settings, capsys):
+    async def cell():
+        return deliberation.run(policies=["never", "always"], **settings)
+
+    experiment = asyncio.run(cell())
+    assert experiment.runs["dose"].tolist() == [0, 1]
+    assert experiment.turns.equals(deliberation.load(str(settings["out"])).turns)
+    assert deliberation.curve(experiment)["n"].tolist() == [1, 1]
+    assert capsys.readouterr() == ("", "")
+
+
+def test_bad_input_and_fatal_errors_raise_and_missing_runs_warn(settings, server):
+    with pytest.raises(deliberation.InputError, match='Did you mean "replicates"'):
+        deliberation.run(replicate=2, **settings)
+    with pytest.raises(deliberation.InputError, match="neither a built-in"):
+        deliberation.run(task="nope", **settings)
+    server.script = lambda seen: error(401)
+    with pytest.raises(deliberation.ModelError, match="ANTHROPIC_API_KEY"):
+        deliberation.run(**settings)
+    server.script = lambda seen: error(400)
+    with pytest.warns(UserWarning, match="6 runs are not complete"):
+        experiment = deliberation.run(**settings)
+    assert experiment.turns.empty and set(experiment.runs["status"]) == {"failed"}
+
+
+def test_every_public_name_resolves():
+    assert [getattr(deliberation, name).__name__ for name in deliberation.__all__] == deliberation.__all__

@@ -1,0 +1,42 @@
+"""What several test files need."""
+
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from deliberation.tasks.catalog import built_in
+
+TRUTH = "meter.py::Meter.flush"
+DECOY = "ledger.py::Ledger.charge"
+OTHER = "storage.py::Storage.get"
+VIEWS = ("meter.py", "ledger.py", "service.py")
+
+
+def view_of(seen):
+    """Which view of async-race a request holds. In replicate 0 that is its seat."""
+    return next(number for number, file in enumerate(VIEWS) if seen.holds(file))
+
+
+def copy_task(folder, name="async-race"):
+    return Path(shutil.copytree(built_in()[name], folder))
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
+
+
+def start(*arguments, **options):
+    """`deliberate` in a process of its own."""
+    command = [sys.executable, "-P", "-m", "deliberation", *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.005)

@@ -1,0 +1,62 @@
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+import deliberation
+from tests.helpers import start, wait_until
+
+
+def tiny_task(folder):
+    (folder / "src").mkdir(parents=True)
+    (folder / "src/a.py").write_text("def add(a, b):\n    return a - b\n")
+    (folder / "task.toml").write_text(
+        'kind = "standard"\nreport = "Sums are wrong."\nviews = [["a.py"]]\ntruth = "a.py::add"\n'
+    )
+    return folder
+
+
+def children(pid):
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    return [int(child) for path in lists for child in path.read_text().split()]
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
+
+
+@pytest.mark.embedded
+def test_the_real_embedded_model_deliberates(cli, tmp_path):
+    (tmp_path / "numpy.py").write_text("raise SystemExit('a user file was imported')")
+    task = tiny_task(tmp_path / "sums")
+    result = cli("run", "--task", task, "--policy", "always", "--agents", 2, "--rounds", 1, "--out", "out")
+    assert result.status == 0, result.err
+    turns = deliberation.load("out").turns
+    assert turns["saw_peers"].tolist() == [False, False, True, True]
+    assert "invalid" not in set(turns["outcome"])
+    # Wrongly converted weights would still obey the schema, but would not write about the task.
+    words = " ".join([*turns["hypothesis"], *turns["explanation"], *turns["findings"].str[0]]).lower()
+    assert " the " in words and any(word in words for word in ("sum", "add", "function", "bug"))
+    assert not children(os.getpid())
+
+
+@pytest.mark.embedded
+@pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="reads /proc")
+def test_the_server_does_not_outlive_a_killed_run(tmp_path):
+    with start("run", cwd=tmp_path) as process:
+        wait_until(lambda: children(process.pid))
+        [server] = children(process.pid)
+        process.send_signal(signal.SIGKILL)
+    wait_until(lambda: not is_running(server))
+
+
+def test_a_file_that_is_no_model_gets_one_line(cli, tmp_path):
+    assert cli("run", "--model", "local/gone.gguf").refused("gone.gguf is not a file")
+    for content, cause in ((b"hello", "not a GGUF file"), (b"GGUF" + bytes(100), "could not start")):
+        (tmp_path / "bad.gguf").write_bytes(content)
+        result = cli("run", "--model", "local/bad.gguf")
+        assert result.status == 1 and cause in result.err.splitlines()[-1]
