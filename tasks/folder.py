@@ -1,19 +1,20 @@
 """Loading a task from its folder."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from .errors import TaskError
+from .fixes import read_decoy_fixes, read_fix
+from .sources import TEST, read_sources, require_inside
 from .symbols import symbols
 from .task import Kind, Task
-from .toml_file import explain, read_text, read_toml, suggest
+from .toml_file import explain, read_toml, suggest
 
-MAX_SOURCE_BYTES = 200_000
-MAX_FILES = 100
+FORMAT = 1
 MAX_LOCATIONS = 400
 MAX_REPORT_CHARACTERS = 20_000
 
@@ -30,12 +31,14 @@ class Manifest(BaseModel):
 
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
+    format: int = Field(FORMAT, ge=1)
     kind: Annotated[Kind, BeforeValidator(_lower)]
     domain: Annotated[str, BeforeValidator(_lower)] = "general"
     report: str = Field(min_length=1, max_length=MAX_REPORT_CHARACTERS)
     views: tuple[Annotated[tuple[str, ...], Field(min_length=1)], ...] = Field(min_length=1)
     truth: Annotated[Names, Field(min_length=1)]
     decoys: Names = ()
+    evidence: Names = ()
 
 
 def load_folder(folder: Path) -> Task:
@@ -45,18 +48,18 @@ def load_folder(folder: Path) -> Task:
         raise TaskError(f"{folder} is not a task: it has no task.toml.")
     if not (files := read_sources(folder, "src")):
         raise TaskError(f"{folder / 'src'} holds no .py file. Put the project's source there.")
-    try:
-        outline = tuple(location for file, source in files.items() for location in symbols(file, source))
-    except TaskError as error:
-        raise TaskError(f"{folder / 'src'}/{error}") from None
+    outline = tuple(location for file, source in files.items() for location in symbols(file, source))
     if len(outline) > MAX_LOCATIONS:
         raise TaskError(
             f"{folder / 'src'} has {len(outline)} locations, over the limit of {MAX_LOCATIONS}. "
             "Keep only the files that matter."
         )
     require_inside(folder, path)
+    provable = (folder / TEST).is_file() and bool(read_fix(folder, "fix", files).files)
+    fixed_decoys = {location for fix in read_decoy_fixes(folder, files) for location in fix.locations}
     try:
-        manifest = Manifest.model_validate(read_toml(path))
+        manifest = _read_manifest(path)
+        decoys = resolve("decoy", manifest.decoys, outline)
         task = Task(
             name=Path(os.path.normpath(folder.absolute())).name,
             kind=manifest.kind,
@@ -64,9 +67,11 @@ def load_folder(folder: Path) -> Task:
             report=manifest.report,
             files=files,
             outline=outline,
-            views=tuple(_resolve("view file", view, files) for view in manifest.views),
-            truth=_resolve("truth", manifest.truth, outline),
-            decoys=_resolve("decoy", manifest.decoys, outline),
+            views=tuple(resolve("view file", view, files) for view in manifest.views),
+            truth=resolve("truth", manifest.truth, outline),
+            decoys=decoys,
+            evidence=resolve("evidence file", manifest.evidence, files),
+            unproved=not (provable and fixed_decoys.issuperset(decoys)),
         )
         _require_consistent_labels(task)
     except ValidationError as error:
@@ -76,39 +81,16 @@ def load_folder(folder: Path) -> Task:
     return task
 
 
-def read_sources(folder: Path, part: str) -> dict[str, str]:
-    """The Python files under one part of a task's folder, by relative path."""
-    root = folder / part
-    require_inside(folder, root)
-    files: dict[str, str] = {}
-    size = 0
-    for path in root.rglob("*"):
-        name = path.relative_to(root)
-        if any(step.startswith(".") for step in name.parts):
-            continue
-        require_inside(folder, path)
-        if path.suffix != ".py" or not path.is_file():
-            continue
-        try:
-            files[name.as_posix()] = source = read_text(path).strip("\n") + "\n"
-        except ValueError as error:
-            raise TaskError(f"{path}: {error}") from None
-        size += len(source.encode())
-        if size > MAX_SOURCE_BYTES or len(files) > MAX_FILES:
-            raise TaskError(
-                f"{root} is over the limit of {MAX_FILES} files and {MAX_SOURCE_BYTES:,} bytes of Python. "
-                "Keep only the files that matter."
-            )
-    return dict(sorted(files.items()))
+def _read_manifest(path: Path) -> Manifest:
+    settings = read_toml(path)
+    # Before anything else, since a later format may have settings that this release would call mistakes.
+    if isinstance(version := settings.get("format"), int) and version > FORMAT:
+        raise ValueError(f"it is in format {version}, and this release reads {FORMAT}. Upgrade deliberation.")
+    return Manifest.model_validate(settings)
 
 
-def require_inside(folder: Path, path: Path) -> None:
-    """Source is sent to a model, so a link must not pull in a file from elsewhere."""
-    if not Path(os.path.realpath(path)).is_relative_to(folder.resolve()):
-        raise TaskError(f"{path} is a link that leaves the task's folder. Copy it in instead.")
-
-
-def _resolve(what: str, names: tuple[str, ...], choices: Collection[str]) -> tuple[str, ...]:
+def resolve(what: str, names: Iterable[str], choices: Collection[str]) -> tuple[str, ...]:
+    """Files or locations as a person typed them, spelt as in `choices`. Raises ValueError."""
     resolved = []
     for name in names:
         plain = name.replace("\\", "/").removeprefix("./")
@@ -128,3 +110,8 @@ def _require_consistent_labels(task: Task) -> None:
         raise ValueError('a decoy task needs "decoys". List one, or set kind = "standard".')
     if task.kind == "standard" and task.decoys:
         raise ValueError('a standard task has no decoys. Remove them, or set kind = "decoy".')
+    if task.evidence:
+        if lacking := sorted({location.partition("::")[0] for location in task.truth} - set(task.evidence)):
+            raise ValueError(f'evidence must include "{lacking[0]}", which holds the truth.')
+        if unseen := sorted(set(task.evidence).difference(*task.views)):
+            raise ValueError(f'evidence file "{unseen[0]}" is in no view, so no team could read it.')

@@ -1,23 +1,14 @@
-"""Proving a task's labels by running its test. Only this module executes a task's code."""
+"""Proving a task's labels: what must hold, and what to tell the author when it does not."""
 
-import os
-import shutil
-import signal
-import subprocess
-import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from xml.etree import ElementTree
 
-from .errors import TaskError
-from .folder import read_sources, require_inside
-from .symbols import changed
+from .fixes import Fix, combine, read_decoy_fixes, read_fix
+from .sources import TEST, require_inside
 from .task import Task
-
-TEST = "test_bug.py"
+from .trial import Outcome, Trials
 
 
 @dataclass(frozen=True)
@@ -28,90 +19,88 @@ class Claim:
     problem: str | None = None
 
 
-def prove(folder: Path, task: Task, timeout: float) -> Iterator[Claim]:
-    """Check each claim in turn, every test run in a fresh copy of the source."""
+def prove_all(
+    tasks: Mapping[Path, Task], trials: Trials, jobs: int
+) -> Generator[tuple[Task, list[Claim]], None, None]:
+    """Prove `jobs` tasks at a time, and yield them in the order given."""
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        yield from pool.map(lambda folder: (tasks[folder], list(prove(folder, tasks[folder], trials))), tasks)
+    finally:
+        trials.stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def prove(folder: Path, task: Task, trials: Trials) -> Iterator[Claim]:
+    """Check each claim in turn. It stops where a later claim would only repeat a problem."""
     if not (folder / TEST).is_file():
         yield Claim("the task has a test", f"add {TEST}, a pytest file that fails on the reported bug.")
         return
     require_inside(folder, folder / TEST)
+    as_given = _expect(
+        "the test fails as given", "fails", trials.run(folder, {}), "Make it reproduce the bug."
+    )
+    yield as_given
+    if as_given.problem:
+        return
 
-    def expect(text: str, outcome: str, files: dict[str, str], otherwise: str) -> Claim:
-        seen, detail = _run_test(folder, files, timeout)
-        if seen == outcome:
-            return Claim(text)
-        return Claim(text, f"it {seen}{detail}. {otherwise}" if seen != "broke" else detail)
-
-    yield expect("the test fails as given", "fails", {}, "Make it reproduce the report.")
-
-    fix, touched = _read_fix(folder, "fix", task)
-    if not fix:
+    fix = read_fix(folder, "fix", task.files)
+    if not fix.files:
         yield Claim("the task has a true fix", "put the corrected files in fix/, named as in src/.")
         return
-    mismatch = f"it changes {', '.join(touched) or 'nothing'}. Mend fix/ or the truth in task.toml."
-    yield Claim("the true fix changes just the truth", None if set(touched) == set(task.truth) else mismatch)
-    yield expect("the test passes with the true fix", "passes", fix, "Mend fix/ or the test.")
+    yield Claim("the true fix changes just the truth", _mismatch(fix, task))
+    cure = _expect(
+        "the test passes with the true fix", "passes", trials.run(folder, fix.files), "Mend fix/ or the test."
+    )
+    yield cure
+    if cure.problem:
+        return
 
-    parts = [f"decoy_fixes/{path.name}" for path in sorted(folder.glob("decoy_fixes/*/"))]
-    decoy_fixes = {part: _read_fix(folder, part, task) for part in parts}
+    decoy_fixes = read_decoy_fixes(folder, task.files)
     for decoy in task.decoys:
-        own = {part: files for part, (files, touched) in decoy_fixes.items() if decoy in touched}
-        if not own:
+        if not any(decoy in decoy_fix.locations for decoy_fix in decoy_fixes):
             yield Claim(f"{decoy} has a fix", "add a folder under decoy_fixes/ whose files change it.")
-        for part, files in own.items():
-            yield expect(f"the test still fails with {part}", "fails", files, f"So {decoy} is no decoy.")
-            # A fix that merely breaks the program would fail the test too, and prove nothing.
-            if files.keys().isdisjoint(fix):
-                text = f"the test passes with {part} and the true fix"
-                yield expect(text, "passes", files | fix, "The decoy's fix must not add a bug.")
+    for decoy_fix in decoy_fixes:
+        yield from _prove_decoy(folder, task, trials, decoy_fix, fix)
 
 
-def _read_fix(folder: Path, part: str, task: Task) -> tuple[dict[str, str], list[str]]:
-    """The files that a fix really alters, and the locations in them."""
-    files = {name: text for name, text in read_sources(folder, part).items() if text != task.files.get(name)}
-    try:
-        return files, changed(task.files, files)
-    except TaskError as error:
-        raise TaskError(f"{folder / part}/{error}") from None
+def _mismatch(fix: Fix, task: Task) -> str | None:
+    if set(fix.locations) == set(task.truth):
+        return None
+    # A method that was missing from a plain class has no location, so only its file can be checked.
+    altered = fix.files.keys() & task.files.keys()
+    if not fix.locations and altered == {location.partition("::")[0] for location in task.truth}:
+        return None
+    return (
+        f"it changes {', '.join(fix.locations) or 'no location in src/'}, and the truth is "
+        f"{', '.join(task.truth)}. Mend fix/ or the truth in task.toml."
+    )
 
 
-def _run_test(folder: Path, files: dict[str, str], timeout: float) -> tuple[str, str]:
-    """Whether the test "passes", "fails" or "broke" with `files` laid over src/, and a detail."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
-        copy, report, ini = (Path(temporary, name) for name in ("src", "report.xml", "pytest.ini"))
-        shutil.copytree(folder / "src", copy, ignore=shutil.ignore_patterns(".*", "__pycache__"))
-        shutil.copyfile(folder / TEST, copy / TEST)
-        for name, text in files.items():
-            (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            (copy / name).unlink(missing_ok=True)
-            (copy / name).write_text(text, encoding="utf-8")
-        ini.touch()
-        # The task's code gets none of the user's keys, and the same hash order every time.
-        env = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
-        env |= {"PYTHONHASHSEED": "0", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-        command = [sys.executable, "-P", "-m", "pytest", "-c", str(ini), f"--junitxml={report}", TEST]
-        null = subprocess.DEVNULL
-        process = subprocess.Popen(
-            command, cwd=copy, env=env, stdin=null, stdout=null, stderr=null, start_new_session=True
-        )
-        try:
-            process.wait(timeout)
-        except subprocess.TimeoutExpired:
-            return "broke", f"it did not end within {timeout:g} s. Mend the hang, or raise --timeout."
-        finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-        return _read_report(report) if report.exists() else ("broke", "pytest ended without a result.")
+def _prove_decoy(folder: Path, task: Task, trials: Trials, decoy_fix: Fix, fix: Fix) -> Iterator[Claim]:
+    part = decoy_fix.part
+    decoys = ", ".join(location for location in decoy_fix.locations if location in task.decoys)
+    if not decoys:
+        touched = ", ".join(decoy_fix.locations) or "no location in src/"
+        yield Claim(f"{part} fixes a decoy", f"it changes {touched}. Mend it or the decoys in task.toml.")
+        return
+    if truth := [location for location in decoy_fix.locations if location in task.truth]:
+        yield Claim(f"{part} leaves the truth alone", f"it changes {truth[0]}. Undo that part of it.")
+        return
+    alone = trials.run(folder, decoy_fix.files)
+    yield _expect(f"the test still fails with {part}", "fails", alone, f"So {decoys} is no decoy.")
+
+    # A fix that merely breaks the program would fail the test too, and prove nothing.
+    text = f"the test passes with {part} and the true fix"
+    if (both := combine(task.files, fix, decoy_fix)) is None:
+        yield Claim(text, "they rewrite the same statement, so they cannot be combined. Keep them apart.")
+    else:
+        yield _expect(text, "passes", trials.run(folder, both), "The decoy's fix must not add a bug.")
 
 
-def _read_report(report: Path) -> tuple[str, str]:
-    results = ElementTree.parse(report)
-    if (error := results.find(".//error")) is not None:
-        lines = [line[1:].strip() for line in (error.text or "").splitlines() if line.startswith("E ")]
-        return "broke", f"it could not start: {lines[-1] if lines else error.get('message')}"
-    if (failure := results.find(".//failure")) is not None:
-        first_line = failure.get("message", "").partition("\n")[0]
-        return "fails", f" ({first_line:.200})"
-    if len(results.findall(".//testcase")) == len(results.findall(".//skipped")):
-        return "broke", f"no test ran. {TEST} needs a function named test_... that is not skipped."
-    return "passes", ""
+def _expect(text: str, result: str, outcome: Outcome, advice: str) -> Claim:
+    if outcome.result == result:
+        return Claim(text)
+    if outcome.result == "broke":
+        return Claim(text, outcome.detail)
+    return Claim(text, f"it {outcome.result}{f' ({outcome.detail})' if outcome.detail else ''}. {advice}")

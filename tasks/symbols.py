@@ -3,45 +3,38 @@
 import ast
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from .errors import TaskError
 
 MODULE = "<module>"
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
-def symbols(file: str, source: str) -> dict[str, list[str]]:
-    """Each location in a file, in source order, with its statements in a comparable form.
+def parse(file: str, source: str) -> ast.Module:
+    """A file's syntax tree, without its docstrings and other bare strings."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source)
+        _WithoutBareStrings().visit(tree)
+        ast.dump(tree)  # nesting too deep to compare is refused here, with the file's name
+    except SyntaxError as error:
+        raise TaskError(f"{file}, line {error.lineno or 1}: {error.msg}. It must be valid Python.") from None
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise TaskError(f"{file} cannot be parsed as Python: {error}") from None
+    return tree
+
+
+def symbols(file: str, source: str) -> dict[str, list[ast.AST]]:
+    """Each location in a file, in source order, with the syntax that belongs to it.
 
     A location is a function, a method, a class that has statements of its own, or the file's
     top level. Nested functions belong to the function that holds them.
     """
     found = defaultdict(list)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source)
-        for symbol, statement in _owners(_WithoutBareStrings().visit(tree).body, MODULE):
-            found[f"{file}::{symbol}"].append(ast.dump(statement))
-    except SyntaxError as error:
-        raise TaskError(f"{file}, line {error.lineno or 1}: {error.msg}. It must be valid Python.") from None
-    except (ValueError, RecursionError, MemoryError) as error:
-        raise TaskError(f"{file} cannot be parsed as Python: {error}") from None
+    for symbol, node in _owners(parse(file, source).body, MODULE):
+        found[f"{file}::{symbol}"].append(node)
     return dict(found)
-
-
-def changed(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
-    """The locations that differ once the files in `after` replace those in `before`.
-
-    Comments, docstrings, formatting, new symbols and added imports are not changes.
-    """
-    locations = []
-    for file in sorted(before.keys() & after.keys()):
-        new = symbols(file, after[file])
-        for location, old in symbols(file, before[file]).items():
-            kept = [dump for dump in new.get(location, []) if dump in old or not dump.startswith("Import")]
-            if kept != old:
-                locations.append(location)
-    return locations
 
 
 def _owners(body: list[ast.stmt], scope: str) -> Iterator[tuple[str, ast.AST]]:
@@ -53,14 +46,30 @@ def _owners(body: list[ast.stmt], scope: str) -> Iterator[tuple[str, ast.AST]]:
             for part in (*node.decorator_list, *node.bases, *node.keywords):
                 yield prefix + node.name, part
             yield from _owners(node.body, prefix + node.name)
-        elif isinstance(node, ast.ImportFrom):
-            # One statement a name, so that importing one more is an addition and not a change.
-            yield from ((scope, ast.ImportFrom(node.module, [name], node.level)) for name in node.names)
         else:
-            yield scope, node
+            conditional = _Definitions()
+            yield scope, conditional.visit(node)
+            yield from _owners(conditional.found, scope)
+
+
+class _Definitions(ast.NodeTransformer):
+    """Takes the functions and classes out of an `if`, a `try` or the like: each is its own location."""
+
+    def __init__(self) -> None:
+        self.found: list[ast.stmt] = []
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        if isinstance(node, Definition):
+            self.found.append(node)
+            return ast.Pass()
+        return self.generic_visit(node)
 
 
 class _WithoutBareStrings(ast.NodeTransformer):
-    def visit_Expr(self, node: ast.Expr) -> ast.Expr | None:
-        bare = isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
-        return None if bare else node
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
+        bare = isinstance(node.value, ast.Constant) and isinstance(node.value.value, str | bytes)
+        return None if bare else self.generic_visit(node)
+
+    def visit_Constant(self, node: ast.Constant) -> ast.Constant:
+        node.kind = None  # u"text" is only another way to write "text"
+        return node

@@ -24,12 +24,19 @@ class Task(BaseModel):
     views: tuple[tuple[str, ...], ...]
     truth: tuple[str, ...]
     decoys: tuple[str, ...]
+    evidence: tuple[str, ...] = ()  # the files that one must read to see the fault; empty if not declared
+    unproved: bool = False  # the folder lacks the test, the true fix or a decoy's fix
 
     @cached_property
     def fingerprint(self) -> str:
         """A hash of what agents can see. The name and the answer key do not count."""
         visible = [self.report, sorted(self.files.items()), self.outline, self.views]
         return hashlib.sha256(json.dumps(visible).encode()).hexdigest()
+
+    @property
+    def one_view_suffices(self) -> bool | None:
+        """Whether some seat holds all the evidence, or None if the task declares none."""
+        return any(set(self.evidence) <= set(view) for view in self.views) if self.evidence else None
 
     def view(self, seat: int, replicate: int) -> tuple[str, ...]:
         """The files of one seat. Views rotate, so that no seat always holds the same ones."""
@@ -38,6 +45,10 @@ class Task(BaseModel):
     def seats_that_see(self, locations: tuple[str, ...], seats: int, replicate: int) -> int:
         files = {location.partition("::")[0] for location in locations}
         return sum(not files.isdisjoint(self.view(seat, replicate)) for seat in range(seats))
+
+    def views_that_hold(self, locations: tuple[str, ...]) -> int:
+        """How many seats see one of the locations, in a team with one seat for each view."""
+        return self.seats_that_see(locations, len(self.views), replicate=0)
 
     def score(self, location: str) -> Literal["truth", "decoy", "other"]:
         if location in self.truth:

@@ -1,0 +1,83 @@
+"""Which locations a fix changes. Syntax trees are compared, so comments and formatting do not count."""
+
+import ast
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from .symbols import MODULE, symbols
+
+
+def changed(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    """The locations of `before` that differ once the files in `after` replace its own.
+
+    What merely serves an edit is not a change: a new function or constant, an import gained or lost.
+    If a fix has nothing else, it changes the class or top level that those belong to.
+    """
+    edited, extended = [], []
+    for file in sorted(before.keys() & after.keys()):
+        old, new = _contents(file, before[file]), _contents(file, after[file])
+        parents = {_parent(location) for location in new.keys() - old.keys()}
+        for location, was in old.items():
+            now = new.get(location, _Content())
+            if was.is_edited_in(now):
+                edited.append(location)
+            elif was != now or location in parents:
+                extended.append(location)
+    return edited or extended
+
+
+def same_program(file: str, one: str, other: str) -> bool:
+    return _contents(file, one) == _contents(file, other)
+
+
+@dataclass
+class _Content:
+    """A location in a form that can be compared."""
+
+    statements: list[tuple[str, frozenset[str]]] = field(default_factory=list)  # and the names each assigns
+    imports: dict[str, str] = field(default_factory=dict)  # where each name comes from
+
+    def is_edited_in(self, now: "_Content") -> bool:
+        known = set(self.imports).union(*(names for _, names in self.statements))
+        kept = [(dump, names) for dump, names in now.statements if not names or names & known]
+        rebound = any(now.imports.get(name, origin) != origin for name, origin in self.imports.items())
+        return rebound or kept != self.statements
+
+
+def _contents(file: str, source: str) -> dict[str, _Content]:
+    contents = {}
+    for location, nodes in symbols(file, source).items():
+        content = contents[location] = _Content()
+        for node in nodes:
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                content.imports.update(_imports(node))
+            elif not isinstance(node, ast.Pass):
+                content.statements.append((ast.dump(_WithoutPass().visit(node)), _assigned(node)))
+    return contents
+
+
+def _imports(node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, str]]:
+    package = f"{'.' * node.level}{node.module or ''}:" if isinstance(node, ast.ImportFrom) else ""
+    for alias in node.names:
+        origin = package + alias.name
+        yield origin if alias.name == "*" else alias.asname or alias.name, origin
+
+
+def _assigned(node: ast.AST) -> frozenset[str]:
+    """The names that a statement assigns, if that is all that it does."""
+    match node:
+        case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
+            return frozenset([name])
+    return frozenset()
+
+
+def _parent(location: str) -> str:
+    file, _, symbol = location.rpartition("::")
+    return f"{file}::{symbol.rpartition('.')[0] or MODULE}"
+
+
+class _WithoutPass(ast.NodeTransformer):
+    """A docstring may take the place of `pass`."""
+
+    def visit_Pass(self, node: ast.Pass) -> None:
+        return None
