@@ -1,0 +1,17 @@
+from replies import Refused, Unavailable, post
+
+
+def check_url(url):
+    if not url.startswith("https://"):
+        raise ValueError("the address must start with https://")
+    return url
+
+
+def status_light(transport, url):
+    try:
+        post(transport, check_url(url), {"type": "ping"})
+    except Refused:
+        return "amber"
+    except Unavailable:
+        return "red"
+    return "green"

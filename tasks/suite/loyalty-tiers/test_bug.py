@@ -1,0 +1,12 @@
+from dispatch import accept, send
+from loyalty import card
+from schema import create
+
+
+def test_an_order_in_two_parts_counts_once():
+    db = create(":memory:")
+    for customer, count, expected in [("ana", 1, "Silver"), ("ben", 2, "Gold")]:
+        for _ in range(count):
+            prices = {"desk": 24_000, "lamp": 4_000}
+            send(db, accept(db, customer, prices), prices, "2026-03-02")
+        assert card(db, customer) == {"level": expected, "last_delivery": "2026-03-02", "on_the_way": []}

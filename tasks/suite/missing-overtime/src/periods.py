@@ -1,0 +1,18 @@
+from datetime import date, timedelta
+
+FIRST_MONDAY = date(2024, 1, 22)
+LENGTH = timedelta(weeks=4)
+
+
+def week_of(day):
+    return day.year, day.isocalendar().week
+
+
+def period_of(day):
+    """The first day of the pay period, and the first day of the next."""
+    start = FIRST_MONDAY + (day - FIRST_MONDAY) // LENGTH * LENGTH
+    return start, start + LENGTH
+
+
+def pay_day(day):
+    return period_of(day)[1] + timedelta(days=4)

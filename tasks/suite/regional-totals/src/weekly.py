@@ -1,0 +1,28 @@
+from collections import Counter
+from itertools import groupby
+
+from cleaning import prepare
+from shops import area, town
+from tills import read_all
+
+
+def busiest(sales):
+    counts = Counter(sale.shop for sale in sales)
+    return [town(shop) for shop, _ in counts.most_common(3)]
+
+
+def takings(sales):
+    ordered = sorted(sales, key=lambda sale: (sale.shop, sale.day))
+    groups = groupby(ordered, key=lambda sale: area(sale.shop))
+    return {name: sum(sale.amount for sale in group) for name, group in groups}
+
+
+def figures(uploads, monday):
+    """What the area managers are sent each week."""
+    sales = prepare(read_all(uploads), monday)
+    return {
+        "week": monday.isoformat(),
+        "takings": takings(sales),
+        "busiest": busiest(sales),
+        "refunds": sum(sale.amount < 0 for sale in sales),
+    }

@@ -1,0 +1,7 @@
+from signup import Signup
+
+
+def test_each_field_is_held_to_its_own_length():
+    person = "name=Maria+Jensen&email=maria%40example.com"
+    assert Signup().submit(f"{person}&postcode=LS1+4AP") == {}
+    assert Signup().submit(f"{person}&postcode=LS1+4AP+UK") == {"postcode": "Your postcode is too long."}

@@ -1,0 +1,23 @@
+from collections import defaultdict
+
+
+class Links:
+    def __init__(self):
+        self.inputs = defaultdict(set)
+        self.readers = defaultdict(set)
+
+    def downstream(self, cell):
+        found, queue = {cell}, list(self.readers[cell])
+        while queue:
+            if (other := queue.pop()) not in found:
+                found.add(other)
+                queue.extend(self.inputs[other])
+        return found
+
+    def connect(self, cell, inputs):
+        """Replace what a cell reads."""
+        for old in self.inputs[cell]:
+            self.readers[old].discard(cell)
+        self.inputs[cell] = set(inputs)
+        for new in inputs:
+            self.readers[new].add(cell)

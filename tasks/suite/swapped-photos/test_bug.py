@@ -1,0 +1,21 @@
+import asyncio
+
+from bucket import Bucket
+from gallery import Gallery
+from intake import receive
+from resizer import Resizer
+
+
+class Node:
+    async def resize(self, data, width):
+        for _ in data:  # a larger photo takes more turns of the event loop
+            await asyncio.sleep(0)
+        return data[:4]
+
+
+def test_each_listing_gets_its_own_cover():
+    bucket = Bucket("https://img.example.com")
+    gallery = Gallery(Resizer([Node(), Node()]), bucket)
+    form = {1: ("a/IMG_0001.JPG", b"barn" * 20), 2: ("b/IMG_0001.JPG", b"flat" * 2)}
+    asyncio.run(receive(gallery, form))
+    assert [bucket.get(card["picture"]) for card in gallery.cards([1, 2])] == [b"barn", b"flat"]

@@ -1,0 +1,17 @@
+class Phrases:
+    def __init__(self, tables):
+        self.tables = tables
+        self.current = tables["en"]
+
+    def available(self):
+        return sorted(self.tables)
+
+    def untranslated(self):
+        wanted = set().union(*self.tables.values())
+        return {language: sorted(wanted - set(table)) for language, table in self.tables.items()}
+
+    def say(self, phrase, **values):
+        return self.current.get(phrase, phrase).format(**values)
+
+    def use(self, language):
+        self.current = self.tables.get(language, self.tables["en"])

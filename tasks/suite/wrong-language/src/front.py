@@ -1,0 +1,26 @@
+def preferences(header):
+    """The languages of an Accept-Language header, best first."""
+    ranked = []
+    for part in header.split(","):
+        tag, _, weight = part.strip().partition(";q=")
+        ranked.append((float(weight or 1), tag.partition("-")[0].lower()))
+    return [tag for _, tag in sorted(ranked, key=lambda pair: -pair[0])]
+
+
+class Front:
+    """Answers requests, one at a time."""
+
+    def __init__(self, pages, memo):
+        self.pages = pages
+        self.memo = memo
+
+    def negotiate(self, header):
+        known = self.pages.phrases.available()
+        return next((tag for tag in preferences(header) if tag in known), "en")
+
+    def get(self, path, headers):
+        name = path.strip("/")
+        if name not in self.pages.stock:
+            return 404, ""
+        language = self.negotiate(headers.get("Accept-Language", ""))
+        return 200, self.memo.call(self.pages.category, name, language=language)
