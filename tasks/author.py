@@ -35,7 +35,7 @@ class Extras:
 
 def create(folder: Path, project: Selection, extras: Extras) -> Task:
     """Write a new task, whole or not at all."""
-    if os.path.lexists(folder):
+    if folder.is_symlink() or Path(os.path.realpath(folder)).exists():
         raise TaskError(f"{folder} already exists. Name a new folder.")
     if not (source := project.read(project.buggy)):
         raise TaskError("the buggy version has no .py file, apart from tests and hidden or installed ones.")
@@ -43,7 +43,14 @@ def create(folder: Path, project: Selection, extras: Extras) -> Task:
     if len(outline) > MAX_LOCATIONS:
         raise project.too_large(f"{len(outline):,} functions and other locations", str(MAX_LOCATIONS))
 
-    fix = make_fix("fix", source, project.read(project.fixed))
+    fixed = project.read(project.fixed)
+    gone, added = source.keys() - fixed.keys(), fixed.keys() - source.keys()
+    if gone and added:
+        raise TaskError(
+            f"the fixed version lacks {min(gone)} and adds {min(added)}. A moved file would hide what the fix "
+            "changes: give --buggy and --fixed folders whose files have the same names, or use --keep."
+        )
+    fix = make_fix("fix", source, fixed)
     if fix.files.keys().isdisjoint(source):
         cause = (
             "the fixed version changes none of the buggy version's code (comments and layout do not count)."
@@ -126,7 +133,7 @@ def _labels(
 
 def _write(folder: Path, files: Mapping[str, str]) -> Task:
     """Build it beside its place and load it there, so that only a valid task ever has the name."""
-    target = folder.resolve()
+    target = Path(os.path.realpath(folder))
     existing = next(parent for parent in target.parents if parent.exists())
     try:
         with tempfile.TemporaryDirectory(dir=existing, prefix=".new-task-") as scratch:

@@ -13,17 +13,21 @@ def changed(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
     What merely serves an edit is not a change: a new function or constant, an import gained or lost.
     If a fix has nothing else, it changes the class or top level that those belong to.
     """
-    edited, extended = [], []
+    edited, extended, homeless = [], [], False
     for file in sorted(before.keys() & after.keys()):
         old, new = _contents(file, before[file]), _contents(file, after[file])
-        parents = {_parent(location) for location in new.keys() - old.keys()}
+        added = new.keys() - old.keys()
+        parents = set(map(_parent, added))
+        # A class that has only methods is no location, so nothing stands for what is added to it.
+        plain_classes = set(map(_parent, old)) - {*old, f"{file}::{MODULE}"}
+        homeless |= not plain_classes.isdisjoint(added | parents)
         for location, was in old.items():
             now = new.get(location, _Content())
             if was.is_edited_in(now):
                 edited.append(location)
             elif was != now or location in parents:
                 extended.append(location)
-    return edited or extended
+    return edited if edited or homeless else extended
 
 
 def same_program(file: str, one: str, other: str) -> bool:

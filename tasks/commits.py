@@ -70,5 +70,7 @@ def _git(repo: Path, *arguments: str) -> bytes:
         raise TaskError("git is not installed. Install it, or use --buggy and --fixed.") from None
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
+        if "promisor" in cause:
+            cause = "some of its files were never downloaded. Use a full clone."
         raise TaskError(f"git cannot read {repo}: {cause:.300}")
     return done.stdout
