@@ -47,8 +47,8 @@ def create(folder: Path, project: Selection, extras: Extras) -> Task:
     gone, added = source.keys() - fixed.keys(), fixed.keys() - source.keys()
     if gone and added:
         raise TaskError(
-            f"the fixed version lacks {min(gone)} and adds {min(added)}. A moved file would hide what the fix "
-            "changes: give --buggy and --fixed folders whose files have the same names, or use --keep."
+            f"the fixed version lacks {min(gone)} and adds {min(added)}. A moved file would hide what "
+            "the fix changes: give --buggy and --fixed folders with the same file names, or use --keep."
         )
     fix = make_fix("fix", source, fixed)
     if fix.files.keys().isdisjoint(source):

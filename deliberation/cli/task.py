@@ -21,7 +21,7 @@ app = typer.Typer(help="List, show, check and make bug-finding tasks.")
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Tasks = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[NAME|DIR]...", help="Also: standard, decoy. By default, every built-in task."),
+    typer.Argument(metavar="NAME|DIR", help="Also: standard, decoy. By default, every built-in task."),
 ]
 ANSWERS = {True: "yes", False: "no", None: "not declared"}
 
