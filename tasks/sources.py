@@ -1,6 +1,7 @@
 """Reading the Python files of a task, within its limits."""
 
 import os
+import re
 from pathlib import Path
 
 from .errors import TaskError
@@ -44,7 +45,7 @@ def read_sources(folder: Path, part: str) -> dict[str, str]:
 def checked(origin: str, source: str) -> str:
     """Valid Python, without blank lines around it. An error gives the line's number in `origin`."""
     parse(origin, source)
-    return source.strip("\n") + "\n"
+    return re.sub(r"\A\s*\n", "", source).rstrip() + "\n"
 
 
 def require_inside(folder: Path, path: Path) -> None:

@@ -9,7 +9,7 @@ AS_SAVED = {
     "Windows line ends": lambda text: text.replace("\n", "\r\n"),
     "old Mac line ends": lambda text: text.replace("\n", "\r"),
     "a BOM": lambda text: "\ufeff" + text,
-    "blank lines around": lambda text: f"\n\n{text}\n\n",
+    "blank lines around": lambda text: f"\n  \n{text}\n  \n",
     "no last line end": lambda text: text.rstrip("\n"),
     "all at once": lambda text: "\ufeff" + f"\n{text}\n".replace("\n", "\r\n"),
 }

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 from deliberation.tasks.catalog import built_in
 from deliberation.tasks.folder import load_folder
 
@@ -37,3 +40,9 @@ def test_what_agents_see_of_the_default_task_stays_as_it_was_measured():
     assert (
         TASKS["async-race"].fingerprint == "a448cc5131b203dbd8fe3cd7e80f7ef0bd13bd92b06ab4411af8cf00a1b46771"
     )
+
+
+def test_the_manual_describes_each_task_once():
+    manual = (Path(__file__).parents[2] / "docs/tasks.md").read_text()
+    suite = manual.partition("## The built-in suite")[2]
+    assert sorted(re.findall(r"^\| `([a-z-]+)` \|", suite, re.MULTILINE)) == sorted(TASKS)
