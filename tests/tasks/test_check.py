@@ -98,3 +98,15 @@ def test_another_interpreter_can_be_named(cli, task_folder, write):
 
 def test_the_help_says_that_code_is_executed(cli):
     assert "executes the task's code" in cli("task", "check", "--help").out
+
+
+def test_fixes_that_rewrite_one_statement_are_not_merged_by_guesswork(cli, task_folder, sample):
+    rate = "def rate(country):\n    return {}\n"
+    files = {
+        "src/cart.py": "from math import e\n" + sample["src/cart.py"] + rate.format(0),
+        "fix/cart.py": "from math import e, pi\n" + sample["fix/cart.py"] + rate.format(0),
+        "decoy_fixes/a/cart.py": "from math import e, tau\n" + sample["src/cart.py"] + rate.format(1),
+        DECOY_FIX: None,
+    }
+    result = cli("task", "check", task_folder(files, edit=("tax.py::rate", "cart.py::rate")))
+    assert result.status == 1 and "rewrite the same statement" in result.out
