@@ -63,10 +63,10 @@ def parse_condition(text: str, team: Team = Team()) -> Condition:
     name = name.strip().upper().replace("-", "_")
     name = {"NEVER_SHARE": "NEVER", "ALWAYS_SHARE": "ALWAYS"}.get(name, name)
     try:
-        team = _with_fields(team, team_text)
+        team = with_fields(team, team_text)
         policy: Policy
         if name == "ADAPTIVE":
-            policy = _with_fields(Adaptive(), parameters.split(",") if parameters else [])
+            policy = with_fields(Adaptive(), parameters.split(",") if parameters else [])
         elif delay := re.fullmatch(r"FIXED_DELAY_([1-9][0-9]?)", name):
             policy = FixedDelay(int(delay[1]))
         elif name in ("NEVER", "ALWAYS"):
@@ -86,7 +86,8 @@ def changed_fields(value: Any) -> list[str]:
     return [f"{name}={getattr(value, name)}".lower() for name in changed]
 
 
-def _with_fields(value: T, assignments: list[str]) -> T:
+def with_fields(value: T, assignments: list[str]) -> T:
+    """A dataclass with each `name=value` applied and validated. Raises ValueError."""
     given: dict[str, str] = {}
     for assignment in assignments:
         name, _, text = (part.strip() for part in assignment.partition("="))

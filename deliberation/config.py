@@ -109,7 +109,7 @@ class Settings(BaseModel):
     def url_of(self, spec: ModelSpec) -> str | None:
         if isinstance(self.base_url, dict):
             return {parse_model(name).name: url for name, url in self.base_url.items()}.get(spec.name)
-        return None if spec.provider == "local" else self.base_url
+        return self.base_url if spec.provider in ("anthropic", "openai") else None
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -119,6 +119,8 @@ class Settings(BaseModel):
             raise ValueError("two local models have the same file name. Rename one.")
         if self.temperature is not None and "anthropic" in providers:
             raise ValueError("Claude takes no temperature. Leave it out.")
+        if "sim" in providers and self.sampling.model_settings():
+            raise ValueError("a simulated model takes no effort, max_tokens or temperature. Leave them out.")
         if self.effort and "local" in providers:
             raise ValueError("a local model takes no effort. Leave it out.")
         for spec in self.specs:
@@ -127,7 +129,7 @@ class Settings(BaseModel):
                 raise ValueError(f"{spec} needs its server, as in --base-url http://localhost:8000/v1.")
         if "\0" in "".join([str(self.out), *self.tasks, *self.models]):
             raise ValueError("out, tasks and models must not hold a null character.")
-        if isinstance(self.base_url, str) and providers == {"local"}:
+        if isinstance(self.base_url, str) and providers <= {"local", "sim"}:
             raise ValueError("base_url is for a server's model. Name one, as in --model openai/NAME.")
         for name in self.base_url if isinstance(self.base_url, dict) else ():
             if parse_model(name).name not in names:

@@ -54,3 +54,8 @@ def _needed(members: tuple[tuple[Condition, bool], ...], independent: bool) -> f
             for seat in range(condition.team.agents):
                 calls[complete].add(_call(condition, condition.schedule[:played], seat, independent))
     return frozenset(calls[False] - calls[True])
+
+
+def calls_for(conditions: Iterable[Condition], independent: bool) -> int:
+    """The calls in one replicate of one task."""
+    return len(_needed(tuple((condition, False) for condition in conditions), independent))

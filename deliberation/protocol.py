@@ -85,7 +85,8 @@ def _follow_up(turn: Turn, shared: Sequence[Scratchpad | None], prompts: Prompts
     peers = dict(sorted(others, key=lambda other: _lot(last, other[0])))
     own = [Message("assistant", turn.reply.text)] if turn.scratchpad else []
     text = prompts.follow_up(list(peers.values()), closing=last.round == last.run.condition.team.rounds)
-    return Request(last.run, last.seat, last.round + 1, (*last.messages, *own, Message("user", text)), peers)
+    messages = (*last.messages, *own, Message("user", text))
+    return Request(last.run, last.seat, last.round + 1, messages, peers, turn.scratchpad or last.own)
 
 
 def _lot(request: Request, peer: int) -> bytes:

@@ -57,6 +57,7 @@ class Request:
     round: int
     messages: tuple[Message, ...]
     peers: Mapping[int, Scratchpad] = field(default_factory=dict)  # just delivered, by seat, in order
+    own: Scratchpad | None = None  # the seat's latest valid one
     attempt: int = 0
     more_room: bool = False  # the last attempt was cut short
 

@@ -6,27 +6,32 @@ from functools import cache
 from typing import Any
 
 from .condition import parse_condition
+from .models.spec import is_simulated
 from .store.facts import Facts, StoredRun
 from .verdict import verdict
 
 Row = dict[str, Any]
 condition_of = cache(parse_condition)
 
+# Each column with its pandas type. Their order is a contract, so a new one goes last.
+# fmt: off
 RUN_COLUMNS = {
-    **dict.fromkeys(["run", "model", "task", "kind", "condition", "policy"], "str"),
-    **{"replicate": "int64", "status": "str", "dose": "Int64", "verdict": "str", "location": "str"},
-    **dict.fromkeys(["invalid_turns", "input_tokens", "output_tokens"], "int64"),
-    **dict.fromkeys(
-        ["turns", "agents", "rounds", "seed", "seats_seeing_truth", "seats_seeing_decoy"], "int64"
-    ),
-    **{"seats_on_truth": "Int64", "seats_on_decoy": "Int64", "cause": "str"},
+    "run": "str", "model": "str", "task": "str", "kind": "str", "condition": "str", "policy": "str",
+    "replicate": "int64", "status": "str", "dose": "Int64", "verdict": "str", "location": "str",
+    "invalid_turns": "int64", "input_tokens": "int64", "output_tokens": "int64", "turns": "int64",
+    "agents": "int64", "rounds": "int64", "seed": "int64",
+    "seats_seeing_truth": "int64", "seats_seeing_decoy": "int64",
+    "seats_on_truth": "Int64", "seats_on_decoy": "Int64", "cause": "str",
+    "simulated": "bool", "unproved": "bool",
 }
 TURN_COLUMNS = {
-    **{"run": "str", "round": "int64", "seat": "int64", "outcome": "str", "location": "str"},
-    **{"confidence": "float64", "hypothesis": "str", "findings": "object", "explanation": "str"},
-    **{"saw_peers": "bool", "sees_truth": "bool", "sees_decoy": "bool", "shared": "bool", "reason": "str"},
-    **{"cause": "str", "attempts": "int64", "input_tokens": "int64", "output_tokens": "int64"},
+    "run": "str", "round": "int64", "seat": "int64", "outcome": "str", "location": "str",
+    "confidence": "float64", "hypothesis": "str", "findings": "object", "explanation": "str",
+    "saw_peers": "bool", "sees_truth": "bool", "sees_decoy": "bool", "shared": "bool", "reason": "str",
+    "cause": "str", "attempts": "int64", "input_tokens": "int64", "output_tokens": "int64",
+    "call": "int64", "simulated": "bool",
 }
+# fmt: on
 
 
 def named_runs(facts: Facts) -> dict[str, StoredRun]:
@@ -64,6 +69,8 @@ def run_row(facts: Facts, name: str, run: StoredRun) -> Row:
         "seats_seeing_truth": task.seats_that_see(task.truth, team.agents, run.replicate),
         "seats_seeing_decoy": task.seats_that_see(task.decoys, team.agents, run.replicate),
         "cause": run.cause,
+        "simulated": is_simulated(run.model),
+        "unproved": task.unproved,
     }
     if run.status == "complete":
         closing = [turn.location for turn in turns if turn.round > team.rounds]
@@ -112,4 +119,6 @@ def turn_rows(facts: Facts, words: bool = True) -> Iterator[Row]:
                 "attempts": 2 if turn.earlier_call else 1,
                 "input_tokens": turn.input_tokens,
                 "output_tokens": turn.output_tokens,
+                "call": turn.call,
+                "simulated": is_simulated(run.model),
             }

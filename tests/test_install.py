@@ -13,7 +13,16 @@ def test_the_wheel_works_beside_a_users_own_modules(server, tmp_path):
     junk = shutil.ignore_patterns(".*", "results", "build", "*.egg-info", "__pycache__")
     source = shutil.copytree(ROOT, tmp_path / "source", symlinks=True, ignore=junk)
     site, home = tmp_path / "site", tmp_path / "home"
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--no-index"]
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-deps",
+        "--no-build-isolation",
+        "--no-index",
+    ]
     subprocess.run([*pip, "--target", site, source], check=True)
     shutil.rmtree(source)
     assert {path.name.partition("-")[0] for path in site.iterdir()} == {"bin", "deliberation"}
@@ -21,7 +30,9 @@ def test_the_wheel_works_beside_a_users_own_modules(server, tmp_path):
     home.mkdir()
     for name in ("rl", "tasks"):
         (home / f"{name}.py").write_text("raise SystemExit('a user file was imported')")
-    (home / "analysis.py").write_text("import deliberation as d\nprint(d.__file__, d.curve('out')['n'].sum())")
+    (home / "analysis.py").write_text(
+        "import deliberation as d\nprint(d.__file__, d.curve('out')['n'].sum())"
+    )
 
     def python(*arguments):
         env = os.environ | {"PYTHONPATH": str(site)}

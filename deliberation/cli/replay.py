@@ -51,12 +51,16 @@ def replay(
 
 
 def _list(facts: "Facts", folder: Path) -> None:
+    from ..models.spec import shown
     from ..scoring import run_rows
     from .terminal import console, say, table
 
     columns = ["run", "status", "verdict", "dose", "invalid_turns"]
     rows = [["-" if row[name] is None else row[name] for name in columns] for row in run_rows(facts)]
+    say(", ".join(map(shown, facts.design.model_sources)), "bold")
     console().print(table([*columns[:-1], "invalid"], rows, left=3))
+    if unproved := [task.name for task in facts.design.tasks.values() if task.unproved]:
+        say(f"Unproved: {', '.join(unproved)}.")
     say(f"\nReplay one: deliberate replay {shlex.join([str(folder), rows[0][0]])}")
 
 

@@ -20,7 +20,7 @@ def run(
     ] = None,
     model: Annotated[
         list[str] | None,
-        _option("M", "local (the default), local/FILE.gguf, claude-..., or openai/NAME. Repeat to compare."),
+        _option("M", "local (the default), local/FILE.gguf, claude-..., openai/NAME or sim. Repeatable."),
     ] = None,
     task: Annotated[
         list[str] | None,

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean
 
+from ..models.spec import shown
 from ..scoring import Row, condition_of, run_rows
 from ..store.facts import Facts
 from ..text import count
@@ -19,9 +20,12 @@ def print_summary(facts: Facts, folder: Path, new_calls: int) -> None:
         for row in sorted(own, key=lambda row: condition_of(row["condition"]).order):
             groups[row["condition"]].append(row)
         tasks = sorted({row["task"] for row in own})
-        say(f"{model} on {', '.join(tasks) if len(tasks) <= 3 else count(len(tasks), 'task')}", "bold")
+        unproved = sorted({row["task"] for row in own if row["unproved"]})
+        say(f"{shown(model)} on {', '.join(tasks) if len(tasks) <= 3 else count(len(tasks), 'task')}", "bold")
         headers = ["policy", "runs", "accuracy", "capture", "mean dose", "tokens/run", "invalid"]
         console().print(table(headers, [_line(*group) for group in groups.items()]))
+        if unproved:
+            say(f"Unproved, so the labels are taken on trust: {', '.join(unproved)}.")
         say()
 
     spent, turns = facts.spent, [turn for turns in facts.turns.values() for turn in turns]
@@ -41,8 +45,8 @@ def print_summary(facts: Facts, folder: Path, new_calls: int) -> None:
     if complete := [row for row in rows if row["status"] == "complete"]:
         if (fewest := min(Counter((row["model"], row["condition"]) for row in complete).values())) < 20:
             say(f"A small sample: {count(fewest, 'run')} a policy. Add --replicates before you conclude.")
-        shown = max(complete, key=lambda row: row["dose"])["run"]
-        say(f"\nReplay:  deliberate replay {shlex.join([str(folder), shown])}")
+        fullest = max(complete, key=lambda row: row["dose"])["run"]
+        say(f"\nReplay:  deliberate replay {shlex.join([str(folder), fullest])}")
         if any(row["kind"] == "decoy" for row in complete):
             say(f"Curve:   deliberate curve {shlex.quote(str(folder))}")
 

@@ -12,6 +12,7 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
+from ..models.spec import shown
 from ..scoring import condition_of, run_row
 from ..store.facts import Facts, StoredRun, StoredTurn
 from .terminal import console, text
@@ -24,13 +25,14 @@ class Transcript:
     def __init__(self, facts: Facts, name: str, run: StoredRun, prompts: bool) -> None:
         self.facts, self.name, self.run, self.prompts = facts, name, run, prompts
         self.task = facts.design.tasks[run.task]
+        self.heading = f"{name} on {shown(run.model)}"
         self.team = condition_of(run.condition).team
         turns = facts.turns[run.id]
         self.rounds = [list(group) for _, group in groupby(turns, key=lambda turn: turn.round)]
         self.replies = dict(facts.replies({turn.call for turn in turns}))
 
     def pages(self) -> Iterator[RenderableType]:
-        yield Group(text(f"{self.name} on {self.run.model}", "bold"), self.key())
+        yield Group(text(self.heading, "bold"), self.key())
         for number in range(1, len(self.rounds) + 1):
             last = [self.ending()] if number == len(self.rounds) else []
             yield Group(
@@ -44,6 +46,9 @@ class Transcript:
         lines = [text(report + "\n", "italic")]
         lines += [text(f"truth: {location}", "green") for location in self.task.truth]
         lines += [text(f"decoy: {location}", "red") for location in self.task.decoys]
+        lines += [
+            text("This task is unproved: its labels are taken on trust.", "yellow")
+        ] * self.task.unproved
         for seat in range(self.team.agents):
             lines.append(text(f"seat {seat} has {', '.join(self.task.view(seat, self.run.replicate))}"))
         return Text("\n").join([*lines, Text()])
@@ -124,7 +129,7 @@ def compared(one: Transcript, other: Transcript) -> Iterator[RenderableType]:
     calls = [[[turn.call for turn in turns] for turns in side.rounds] for side in (one, other)]
     pairs = list(zip_longest(*calls))
     same = next((index for index, (a, b) in enumerate(pairs) if a != b), len(pairs))
-    heading: list[RenderableType] = [text(f"{one.name} against {other.name}", "bold"), one.key()]
+    heading: list[RenderableType] = [text(f"{one.heading}\nagainst {other.heading}", "bold"), one.key()]
     span = "round 1" if same == 1 else f"rounds 1 to {same}"
     if not all(calls):
         heading.append(text("There is nothing to compare until both runs have played a round."))

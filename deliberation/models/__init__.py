@@ -1,7 +1,7 @@
 """Providers, one a file. Each SDK is imported only when its model is first asked something."""
 
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, nullcontext
 
 from .model import Model
 from .spec import ModelSpec
@@ -19,6 +19,10 @@ def connect(
         from . import openai_compatible
 
         return openai_compatible.connect(spec.id, base_url)
+    if spec.provider == "sim":
+        from .simulated import Simulated
+
+        return nullcontext(Simulated(spec.traits))
     from .local import embedded
 
     return embedded.connect(spec, concurrency, report)

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-FORMS = "local, local/FILE.gguf, local/OWNER/REPO:FILE.gguf, claude-..., anthropic/ID or openai/NAME"
+from ..condition import changed_fields, with_fields
+from ..simulation.traits import Traits
+
+FORMS = "local, local/FILE.gguf, local/OWNER/REPO:FILE.gguf, claude-..., anthropic/ID, openai/NAME or sim"
 
 
 @dataclass(frozen=True)
 class ModelSpec:
-    provider: Literal["anthropic", "openai", "local"]
+    provider: Literal["anthropic", "openai", "local", "sim"]
     id: str  # for a local model: nothing, a file's path, or OWNER/REPO:FILE
 
     @property
@@ -21,6 +24,11 @@ class ModelSpec:
     def name(self) -> str:
         """What keys and tables call it. A file's folder is left out, so that it can move."""
         return f"local/{self.file.name}" if self.file else str(self)
+
+    @property
+    def traits(self) -> Traits:
+        """Of a simulated model. Raises ValueError."""
+        return with_fields(Traits(), self.id.lower().split(",") if self.id else [])
 
     def __str__(self) -> str:
         return f"{self.provider}/{self.id}" if self.id else self.provider
@@ -47,4 +55,18 @@ def parse_model(text: str) -> ModelSpec:
             return ModelSpec("openai", model_id)
         case "local" if not model_id or model_id.lower().endswith(".gguf"):
             return ModelSpec("local", model_id)
+        case "sim":
+            try:
+                return ModelSpec("sim", ",".join(changed_fields(ModelSpec("sim", model_id).traits)))
+            except ValueError as error:
+                raise ValueError(f'model "{text:.80}": {error}') from None
     raise ValueError(f'model "{text:.80}" is not one of: {FORMS}.')
+
+
+def is_simulated(name: str) -> bool:
+    return name.partition("/")[0] == "sim"
+
+
+def shown(name: str) -> str:
+    """A model's name for a heading. Simulated data says so wherever it shows."""
+    return f"{name} (simulated)" if is_simulated(name) else name

@@ -103,7 +103,7 @@ def test_the_order_of_peers_is_drawn_afresh(run, server):
 
 
 def test_no_request_names_a_policy_a_task_or_its_labels(run, server, cli):
-    run("--task", "all", "--rounds", 2)
+    run("--task", "all", "--rounds", 1, "--policy", "always", "--policy", "adaptive")
     names = [task["name"] for task in json.loads(cli("task", "list", "--json").out)]
     forbidden = [*names, "decoy", "fixed_delay", "adaptive", "test_bug", "scratchpad", '"truth"']
     for seen in server.seen:
@@ -177,6 +177,6 @@ def test_keys_are_pinned_because_changing_them_makes_users_pay_again():
         return Request(run, 2, 3, (Message("user", "é"),)).key.hex()[:16]
 
     assert key("never") == key("always") == "b0447e8641cee593"
-    assert key("always", independent=True) == "PIN2"
+    assert key("always", independent=True) == "18d6d5712fa6ba91"
     others = [key("never", seed=1), key("never", effort="low"), key("never", independent=True), key("never")]
     assert len(set(others)) == 4

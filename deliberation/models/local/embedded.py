@@ -89,5 +89,7 @@ class Embedded(OpenAICompatible):
 
     def parameters(self, request: Request) -> dict[str, Any]:
         parameters = super().parameters(request)
-        locations = parameters.pop("response_format")["json_schema"]["schema"]["properties"]["location"]["enum"]
+        locations = parameters.pop("response_format")["json_schema"]["schema"]["properties"]["location"][
+            "enum"
+        ]
         return parameters | {"extra_body": {"grammar": grammar(locations, self.caps)}}

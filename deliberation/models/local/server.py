@@ -46,9 +46,6 @@ def _start(path: Path, name: str, key: str, slots: int) -> Any:
     params.n_parallel = slots
     params.n_ctx = CONTEXT * slots
     params.cache_ram_mib = PROMPT_CACHE_MIB
-    if os.environ.get("SPEC"):
-        params.speculative.types = [xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE]
-        params.speculative.ngram_simple.size_n, params.speculative.ngram_simple.size_m = map(int, os.environ["SPEC"].split())
     # llama.cpp counts the machine's cores. In a container we may have fewer, and extra threads crawl.
     if hasattr(os, "sched_getaffinity"):
         threads = min(len(os.sched_getaffinity(0)), 8)
