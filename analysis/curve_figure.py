@@ -1,6 +1,5 @@
 """The figure of decoy capture against dose, with the four verdicts beside it."""
 
-import re
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +13,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from .capture import VERDICTS
+from .rates import VERDICTS
+from .units import ON_THE_CURVE, TEAM, groups
+from .wording import team_words
 
 STYLE: Any = {
     "font.size": 8,
@@ -31,15 +32,13 @@ STYLE: Any = {
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 SERIES = ("#222222", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 VERDICT_COLOURS = dict(zip(VERDICTS, ("#0072B2", "#D55E00", "#A0A0A0", "#E8E8E8"), strict=True))
-ON_THE_CURVE = re.compile(r"NEVER|ALWAYS|FIXED_DELAY_\d+")
 
 
 def draw_curve(cells: pd.DataFrame, notes: Sequence[str]) -> Figure:
     """One line for each model and team. A policy that chooses its own dose stands apart from it."""
     cells = cells[cells["n"] > 0]
-    teams = cells["condition"].str.partition("+")[2]
     series = {
-        f"{m}, {t}" if t else str(m): group for (m, t), group in cells.groupby(["model", teams], sort=False)
+        team_words(key | {"simulated": group["simulated"].any()}): group for key, group in groups(cells, TEAM)
     }
     caption = textwrap.fill(" ".join(notes), 140)
     rows = len(cells) + len(series) * (len(series) > 1)

@@ -5,10 +5,20 @@ from typing import TYPE_CHECKING, Any
 from .errors import DeliberationError, InputError, ModelError
 
 if TYPE_CHECKING:
-    from .api import curve, load, run
+    from .analysis.estimates import Analysis
+    from .api import analyse, load, run
     from .experiment import Experiment
 
-__all__ = ["DeliberationError", "Experiment", "InputError", "ModelError", "curve", "load", "run"]
+__all__ = [
+    "Analysis",
+    "DeliberationError",
+    "Experiment",
+    "InputError",
+    "ModelError",
+    "analyse",
+    "load",
+    "run",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -5,11 +5,12 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
+from .analysis.estimates import Analysis
+from .analysis.rules import RULES
 from .config import read_settings
+from .errors import InputError
 from .experiment import Experiment
-from .pooling import pooled_runs
+from .pooling import pooled
 
 Folder = str | os.PathLike[str]
 
@@ -42,14 +43,17 @@ def load(folder: Folder) -> Experiment:
     return Experiment(folder)
 
 
-def curve(*experiments: Experiment | Folder) -> pd.DataFrame:
-    """Decoy capture by model and condition, with 95% intervals, over the decoy tasks."""
-    from .analysis.capture import capture
+def analyse(*experiments: Experiment | Folder, rule: str = "majority", margin: float = 0.1) -> Analysis:
+    """The estimates from one or more experiments, or their folders.
 
-    return capture(_runs(experiments))
-
-
-def _runs(experiments: tuple[Experiment | Folder, ...]) -> pd.DataFrame:
+    `rule` is how a team decides: "majority", "weighted" (by confidence) or "confident" (its surest seat).
+    `margin` is the loss of accuracy that counts as none.
+    """
     if not experiments:
-        raise TypeError("give at least one experiment, or its folder")
-    return pooled_runs([(one if isinstance(one, Experiment) else load(one))._facts for one in experiments])
+        raise InputError("give at least one experiment, or its folder.")
+    if rule not in RULES:
+        raise InputError(f'there is no rule "{rule}". Choose from: {", ".join(RULES)}.')
+    if not 0 < margin < 1:
+        raise InputError(f"margin {margin} must be a fraction between 0 and 1, such as 0.1 for ten points.")
+    facts = [(one if isinstance(one, Experiment) else load(one))._facts for one in experiments]
+    return Analysis(*pooled(facts), rule, margin)

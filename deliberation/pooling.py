@@ -1,24 +1,47 @@
 """Putting the runs of several folders into one table, without mixing what differs or counting twice."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
 import pandas as pd
 
 from .errors import InputError
-from .experiment import runs_table
+from .experiment import runs_table, turns_table
+from .scoring import condition_of, named_runs
 from .store.facts import Facts
 from .tasks.task import Task
 
+ID_SPACE = 2**40  # for one folder's runs, or calls
+TURN_FACTS = ["round", "seat", "outcome", "location", "confidence", "saw_peers", "sees_truth", "sees_decoy"]
 
-def pooled_runs(experiments: Sequence[Facts]) -> pd.DataFrame:
-    """Other seeds add replicates. A model run under other settings is listed as another model."""
+
+def pooled(experiments: Sequence[Facts]) -> tuple[pd.DataFrame, Callable[[], pd.DataFrame]]:
+    """The runs, and a function that gives their turns. A run's `id` joins the two.
+
+    Other seeds add replicates. A model run under other settings is listed as another model.
+    """
+
+    def turns() -> pd.DataFrame:
+        tables = []
+        for number, facts in enumerate(experiments):
+            table = turns_table(facts, words=False)
+            ids = {name: number * ID_SPACE + run.id for name, run in named_runs(facts).items()}
+            own = table[TURN_FACTS].assign(id=table["run"].map(ids).astype("int64"))
+            tables.append(own.assign(call=table["call"] + number * ID_SPACE))
+        return pd.concat(tables, ignore_index=True)
+
+    return _pooled_runs(experiments), turns
+
+
+def _pooled_runs(experiments: Sequence[Facts]) -> pd.DataFrame:
     _require_same_tasks(experiments)
     labels = _model_labels(experiments)
     tables = []
     for number, facts in enumerate(experiments):
         table = runs_table(facts)
+        table["id"] = [number * ID_SPACE + run.id for run in named_runs(facts).values()]
+        table["team"] = [label.partition("+")[2] or "default" for label in table["condition"]]
         tables.append(table.assign(model=table["model"].map(labels[number]), experiment=number))
     runs = pd.concat(tables, ignore_index=True)
     identity = ["model", "task", "condition", "seed", "replicate"]
@@ -28,7 +51,9 @@ def pooled_runs(experiments: Sequence[Facts]) -> pd.DataFrame:
             f"{first} and {second} both hold {twice['run'].iloc[0]} with the same seed, so it would count "
             "twice. Give one of them. For fresh replicates, run with another --seed."
         )
-    return runs
+    order = sorted(runs["condition"].unique(), key=lambda label: condition_of(label).order)
+    place = runs["condition"].map({label: index for index, label in enumerate(order)})
+    return runs.iloc[place.argsort(kind="stable")].reset_index(drop=True)
 
 
 def _require_same_tasks(experiments: Sequence[Facts]) -> None:

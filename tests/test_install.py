@@ -31,7 +31,7 @@ def test_the_wheel_works_beside_a_users_own_modules(server, tmp_path):
     for name in ("rl", "tasks"):
         (home / f"{name}.py").write_text("raise SystemExit('a user file was imported')")
     (home / "analysis.py").write_text(
-        "import deliberation as d\nprint(d.__file__, d.curve('out')['n'].sum())"
+        "import deliberation as d\nprint(d.__file__, d.analyse('out').capture()['n'].sum())"
     )
 
     def python(*arguments):

@@ -1,7 +1,6 @@
 """`deliberate curve`."""
 
 import json
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,52 +9,64 @@ import typer
 from ..errors import InputError
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from ..analysis.estimates import Analysis
 
 FORMATS = (".png", ".svg", ".pdf")
-ONSET = "A fixed delay changes the onset and the dose together."
+Folders = Annotated[list[Path], typer.Argument(metavar="DIR...")]
+Rule = Annotated[
+    str, typer.Option(metavar="majority|weighted|confident", help="How a team decides. Needs no new call.")
+]
+Margin = Annotated[float, typer.Option(metavar="X", help="The loss of accuracy that counts as none.")]
 
 
 def curve(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...")],
+    folders: Folders,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE.png|svg|pdf", help="Default: curve.png in the first DIR.")
     ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print JSON, and draw only if --out is given.")
     ] = False,
+    by_task: Annotated[bool, typer.Option("--by-task", help="Give each task's estimates too.")] = False,
+    rule: Rule = "majority",
+    margin: Margin = 0.1,
 ) -> int:
     """Tabulate and draw decoy capture against dose."""
     if out and out.suffix.lower() not in FORMATS:
         raise InputError(f"--out {out} must end in .png, .svg or .pdf.")
-    from ..analysis.capture import capture, caveats
-    from ..pooling import pooled_runs
-    from ..store.facts import read_facts
-    from .terminal import note, say
+    from ..analysis.tables import estimates, notes_on
+    from ..analysis.units import records
+    from ..analysis.wording import finding, scope, team_words
+    from ..api import analyse
+    from .terminal import console, note, say, table, text
 
-    experiments = [read_facts(folder) for folder in folders]
-    runs = pooled_runs(experiments)
-    cells = capture(runs)
+    analysis = analyse(*folders, rule=rule.lower(), margin=margin)
+    cells = analysis.capture()
+    tell = note if as_json else say
     if as_json:
-        print(
-            json.dumps(
-                {"cells": [_as_json(cell) for cell in cells.to_dict("records")], "slopes": []}, indent=2
+        document = _document(analysis, False) | ({"by_task": _document(analysis, True)} if by_task else {})
+        print(json.dumps(document | {"rule": analysis.rule, "choice": records(analysis.choice())}, indent=2))
+    else:
+        for part in estimates(analysis, False) + (estimates(analysis, True) if by_task else []):
+            say(part.title, "bold")
+            console().print(table(part.headers, part.rows, part.left))
+            say()
+        for choice in records(analysis.choice()):
+            console().print(
+                text(f"{team_words(choice)}: {finding(choice, margin)}", "bold"), text(scope(choice))
             )
-        )
     if not cells["n"].any():
-        why = (
-            "no run of a decoy task is complete" if len(cells) else "there is no decoy task. Run --task decoy"
-        )
-        (note if as_json else say)(f"Not enough data for a curve: {why}.")
+        why = "no run of a decoy task is complete" if len(cells) else "there is no decoy task"
+        tell(f"Not enough data for a curve: {why}.")
         return 1 if out else 0
-    notes = caveats(cells) + [ONSET] * bool(cells["policy"].str.startswith("FIXED_DELAY").any())
+    notes = notes_on(analysis)
     if not as_json:
-        _print_tables(runs, cells)
-        say("\n".join(notes))
+        console().print(text("\n".join(notes)))
     if out or not as_json:
         from ..analysis.curve_figure import draw_curve, save
 
-        path = out or Path(os.path.relpath(experiments[0].folder), "curve.png")
+        name = "curve.png" if analysis.rule == "majority" else f"curve-{analysis.rule}.png"
+        path = out or Path(folders[0] if folders[0].is_dir() else folders[0].parent, name)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             save(draw_curve(cells, notes), path)
@@ -64,44 +75,28 @@ def curve(
                 raise
             note(f"note: {path} was not drawn: {error.strerror}. Choose a place with --out.")
         else:
-            (note if as_json else say)(f"Figure: {path}")
+            tell(f"Figure: {path}")
     return 0
 
 
-def _as_json(cell: dict[Any, Any]) -> dict[str, Any]:
-    from ..analysis.capture import VERDICTS
+def _document(analysis: "Analysis", by_task: bool) -> dict[str, Any]:
+    from ..analysis.rates import VERDICTS
+    from ..analysis.units import OUTCOMES, records
 
-    rest = {name: value for name, value in cell.items() if name not in VERDICTS}
-    return rest | {"verdicts": {name: cell[name] for name in VERDICTS}}
+    def nested(cell: dict[str, Any]) -> dict[str, Any]:
+        verdicts = {name: cell.pop(name) for name in VERDICTS}
+        return cell | {"verdicts": verdicts}
 
+    def of_both(estimate: Any) -> list[dict[str, Any]]:
+        return [
+            {"outcome": name} | row for name in OUTCOMES for row in records(estimate(name, by_task=by_task))
+        ]
 
-def _print_tables(runs: "pd.DataFrame", cells: "pd.DataFrame") -> None:
-    from ..analysis.capture import capture
-
-    split = capture(runs, by=["seats_seeing_decoy"])
-    for model, own in cells.groupby("model", sort=False):
-        _print_cells(f"Decoy capture: {model}", own)
-        parts = split[split["model"] == model].groupby("seats_seeing_decoy")
-        if len(parts) > 1:
-            for seats, part in parts:
-                _print_cells(f"  of which, where {seats} of the seats could see a decoy", part)
-
-
-def _print_cells(title: str, cells: "pd.DataFrame") -> None:
-    from ..analysis.capture import VERDICTS
-    from .terminal import console, say, table
-
-    rows = []
-    for cell in cells.to_dict("records"):
-        asked = cell["n"] + cell["unfinished"] + cell["failed"]
-        runs = f"{cell['n']}" if cell["n"] == asked else f"{cell['n']}/{asked}"
-        estimates = ["-"] * 4
-        if cell["n"]:
-            interval = f"{cell['low'] * 100:.0f}-{cell['high']:.0%}"
-            estimates = [f"{cell['dose']:.3g}", f"{cell['rate']:.0%}", interval, f"{cell['seat_rate']:.0%}"]
-        verdicts = [cell[verdict] for verdict in VERDICTS]
-        rows.append([cell["condition"], estimates[0], runs, *estimates[1:], *verdicts, cell["invalid_turns"]])
-    headers = ["policy", "dose", "runs", "capture", "95% CI", "seats", "truth", "decoy", "other", "no\ncons."]
-    say(title, "bold")
-    console().print(table([*headers, "invalid\nturns"], rows))
-    say()
+    return {
+        "cells": [nested(cell) for cell in records(analysis.capture(by_task=by_task))],
+        "slopes": records(analysis.slopes(by_task=by_task)),
+        "accuracy": [nested(cell) for cell in records(analysis.accuracy(by_task=by_task))],
+        "accuracy_slopes": records(analysis.slopes("accuracy", by_task=by_task)),
+        "contrasts": of_both(analysis.contrasts),
+        "models": of_both(analysis.models),
+    }

@@ -39,7 +39,7 @@ class Simulated:
             {
                 "findings": [],
                 "explanation": "Simulated: no code was read.",
-                "hypothesis": f"Simulated seat that {'keeps' if kept else 'moves to' if own else 'draws'} this.",
+                "hypothesis": "Simulated: the location was drawn by chance.",
                 "location": location,
                 "confidence": round(min(confidence, 0.95), 2),
             }

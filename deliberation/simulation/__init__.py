@@ -1,1 +1,1 @@
-"""Simulated agents with known traits. They validate the statistics and size experiments, and are no evidence."""
+"""Simulated seats with known traits, to check the statistics and to size experiments."""

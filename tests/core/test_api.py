@@ -24,7 +24,7 @@ def test_run_gives_what_load_gives_even_inside_a_notebooks_event_loop(settings, 
     experiment = asyncio.run(cell())
     assert experiment.runs["dose"].tolist() == [0, 1]
     assert experiment.turns.equals(deliberation.load(str(settings["out"])).turns)
-    assert deliberation.curve(experiment)["n"].tolist() == [1, 1]
+    assert deliberation.analyse(experiment).capture()["n"].tolist() == [1, 1]
     assert capsys.readouterr() == ("", "")
 
 

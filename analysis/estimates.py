@@ -1,0 +1,103 @@
+"""Every estimate that can be made from a set of runs, behind one object."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import pandas as pd
+
+from . import cascades, choice, paired, seats
+from .claims import claims
+from .rates import rates
+from .rules import rescored
+from .units import REPLICATE, TEAM
+
+
+class Analysis:
+    """Make one with `deliberation.analyse`. Each method returns a DataFrame.
+
+    Rates and differences are fractions, and `low` and `high` bound a 95% interval. An estimate that the data
+    cannot give is missing. `outcome` is "capture", over the decoy tasks, or "accuracy", over all of them.
+    """
+
+    def __init__(
+        self, runs: pd.DataFrame, turns: Callable[[], pd.DataFrame], rule: str, margin: float
+    ) -> None:
+        self._stored, self._read_turns = runs, turns
+        self.rule, self.margin = rule, margin
+
+    def __repr__(self) -> str:
+        return f"<Analysis of {len(self._stored)} runs, by the {self.rule} rule>"
+
+    def capture(self, *, by_task: bool = False) -> pd.DataFrame:
+        """The curve: the fraction of teams that end on a decoy, by model and condition."""
+        return rates(self._runs, "capture", _by(by_task))
+
+    def accuracy(self, *, by_task: bool = False) -> pd.DataFrame:
+        """The fraction of teams that end on the truth, with their shares and tokens, by kind of task."""
+        return rates(self._runs, "accuracy", ["kind", *_by(by_task)])
+
+    def slopes(self, outcome: str = "capture", *, by_task: bool = False) -> pd.DataFrame:
+        """The change for each share, over NEVER, the fixed delays and ALWAYS."""
+        return paired.slopes(self._runs, outcome, _by(by_task))
+
+    def contrasts(self, outcome: str = "capture", *, by_task: bool = False) -> pd.DataFrame:
+        """Each condition minus its NEVER twin."""
+        return paired.contrasts(self._runs, outcome, _by(by_task))
+
+    def models(self, outcome: str = "capture", *, by_task: bool = False) -> pd.DataFrame:
+        """Each model minus each other, in each condition and in the slope."""
+        return paired.between_models(self._runs, outcome, _by(by_task))
+
+    def choice(self) -> pd.DataFrame:
+        """The policy to use on this evidence, if it can tell."""
+        return self._marked(choice.choices(self._runs, self.margin))
+
+    def savings(self) -> pd.DataFrame:
+        """What each policy saves against ALWAYS, with tests of no loss and of equivalence in accuracy."""
+        return self._marked(choice.savings(self._runs, self.margin))
+
+    def rounds(self) -> pd.DataFrame:
+        """Capture round by round, by majority."""
+        return self._marked(cascades.by_round(self._played))
+
+    def flips(self) -> pd.DataFrame:
+        """Moves toward the decoy and toward the truth, after a first share and in its silent twin."""
+        return self._marked(cascades.flips(self._played))
+
+    def shares_needed(self) -> pd.DataFrame:
+        """The fraction of seats anchored, and corrected, after each number of shares."""
+        return self._marked(cascades.shares_needed(self._played))
+
+    def calibration(self) -> pd.DataFrame:
+        """How often a seat is right, by its confidence."""
+        return self._marked(seats.calibration(self._played))
+
+    def lure(self) -> pd.DataFrame:
+        """How often a seat that can see the decoy, or the truth, names it before any share."""
+        return self._marked(seats.lure(self._turns))
+
+    def claims(self) -> pd.DataFrame:
+        """The paper's claims about model agents, each with this experiment's estimate and a verdict."""
+        return self._marked(claims(self._runs, self.flips(), self.shares_needed(), self.savings()))
+
+    @cached_property
+    def _runs(self) -> pd.DataFrame:
+        return self._stored if self.rule == "majority" else rescored(self._stored, self._turns, self.rule)
+
+    @cached_property
+    def _turns(self) -> pd.DataFrame:
+        about = ["id", *TEAM, *REPLICATE, "kind", "condition", "policy", "status", "agents", "rounds"]
+        return self._read_turns().merge(self._stored[about], on="id")
+
+    @cached_property
+    def _played(self) -> pd.DataFrame:
+        return self._turns[self._turns["status"] == "complete"]
+
+    def _marked(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table.assign(
+            simulated=table["model"].isin(self._stored.loc[self._stored["simulated"], "model"])
+        )
+
+
+def _by(by_task: bool) -> list[str]:
+    return ["task"] if by_task else []

@@ -1,0 +1,115 @@
+"""Slopes and contrasts. Each is taken within a replicate, and only then averaged across units."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from .intervals import holm
+from .units import (
+    DIFFERENCE,
+    ON_THE_CURVE,
+    TEAM,
+    Row,
+    complete,
+    effect_row,
+    frame,
+    groups,
+    relevant,
+    side_by_side,
+)
+
+SAMPLE = ["n", "tasks", "unit", "left_out"]
+
+
+def slope_weights(doses: ArrayLike) -> tuple[NDArray[np.float64], float]:
+    """The least-squares slope is `outcomes @ weights`. With them, the steepest that 0s and 1s can give."""
+    centred = np.asarray(doses, dtype=float) - np.mean(np.asarray(doses, dtype=float))
+    weights = centred / (centred @ centred)
+    return weights, float(weights.clip(min=0).sum())
+
+
+def slopes(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
+    """The change for each share, over NEVER, the fixed delays and ALWAYS."""
+    rows = []
+    for key, team in groups(_on_the_curve(relevant(runs, outcome)), [*TEAM, *by]):
+        if (doses := _doses(team)).nunique() > 1:
+            values, steepest = _replicate_slopes(team, outcome, doses)
+            rows.append(
+                key | _row("slope", values, (-steepest, steepest), team) | {"doses": sorted(set(doses))}
+            )
+    columns = [*TEAM, *by, "slope", "low", "high", "p", "doses", *SAMPLE, "simulated"]
+    return frame(rows, columns, ["slope", "low", "high", "p"])
+
+
+def contrasts(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
+    """Each condition minus NEVER in the same team. Holm's correction is within one team's contrasts."""
+    rows = []
+    for key, team in groups(relevant(runs, outcome), [*TEAM, *by]):
+        if (never := team.loc[team["policy"] == "NEVER", "condition"]).empty:
+            continue
+        wide = side_by_side(team, outcome)
+        silent = wide.pop(never.iloc[0])
+        rows += _corrected(
+            [
+                key | {"condition": name} | _row("difference", wide[name] - silent, DIFFERENCE, team)
+                for name in wide
+            ]
+        )
+    estimates = ["difference", "low", "high", "p", "p_holm"]
+    return frame(rows, [*TEAM, *by, "condition", *estimates, *SAMPLE, "simulated"], estimates)
+
+
+def between_models(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
+    """`model` minus `other`, in each condition and in the slope, on the replicates that both ran."""
+    rows = []
+    for key, team in groups(relevant(runs, outcome), ["team", *by]):
+        for other, model in combinations(team["model"].unique(), 2):
+            pair = team[team["model"].isin([model, other])]
+            names = key | {"model": model, "other": other}
+            rows += _corrected([names | row for row in _differences(pair, model, other, outcome)])
+    estimates = ["difference", "low", "high", "p", "p_holm"]
+    return frame(rows, ["model", "other", "team", *by, "of", *estimates, *SAMPLE, "simulated"], estimates)
+
+
+def _differences(pair: pd.DataFrame, model: str, other: str, outcome: str) -> Iterator[Row]:
+    pair = pair[pair.groupby("condition")["model"].transform("nunique") == 2]
+    for key, runs in groups(pair, ["condition"]):
+        wide = side_by_side(runs, outcome, across="model")
+        yield {"of": key["condition"]} | _row("difference", wide[model] - wide[other], DIFFERENCE, runs)
+    line = _on_the_curve(pair)
+    if (doses := _doses(line)).nunique() > 1:
+        (one, steepest), (two, _) = (
+            _replicate_slopes(line[line["model"] == name], outcome, doses) for name in (model, other)
+        )
+        yield {"of": "slope"} | _row("difference", one - two, (-2 * steepest, 2 * steepest), line)
+
+
+def _on_the_curve(runs: pd.DataFrame) -> pd.DataFrame:
+    return runs[runs["policy"].str.fullmatch(ON_THE_CURVE)]
+
+
+def _doses(runs: pd.DataFrame) -> "pd.Series[int]":
+    return complete(runs).groupby("condition")["dose"].first().astype(int)
+
+
+def _replicate_slopes(
+    runs: pd.DataFrame, outcome: str, doses: "pd.Series[int]"
+) -> tuple["pd.Series[float]", float]:
+    """Blank for a replicate that lacks any of the doses, since the curve need not be straight."""
+    weights, steepest = slope_weights(doses)
+    wide = side_by_side(runs, outcome)[list(doses.index)]
+    return (wide * weights).sum(axis=1, skipna=False), steepest
+
+
+def _row(name: str, values: "pd.Series[float]", limits: tuple[float, float], runs: pd.DataFrame) -> Row:
+    row = effect_row(name, values, limits)
+    replicates = len(runs[["task", "seed", "replicate"]].drop_duplicates())
+    return row | {"left_out": replicates - row["n"], "simulated": bool(runs["simulated"].any())}
+
+
+def _corrected(family: list[Row]) -> list[Row]:
+    adjusted = holm([row.get("p") for row in family])
+    return [row | {"p_holm": p} for row, p in zip(family, adjusted, strict=True)]

@@ -1,0 +1,43 @@
+"""Capture and accuracy: one cell for each model and condition."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from .units import OUTCOMES, Row, complete, frame, groups, rate_row, relevant, unit, unit_mean
+
+VERDICTS = ("truth", "decoy", "other", "no_consensus")
+HITS = {"capture": "captured", "accuracy": "correct"}
+
+
+def rates(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
+    """A cell with no complete run has n = 0, and its estimates are missing."""
+    keys = ["model", "team", *by, "condition", "policy"]
+    cells = [key | _cell(group, outcome) for key, group in groups(relevant(runs, outcome), keys)]
+    columns = [*keys, "dose", "n", HITS[outcome], "rate", "low", "high", *VERDICTS, "seat_rate", "tokens"]
+    columns += ["tasks", "unit", "unfinished", "failed", "invalid_turns", "turns", "simulated"]
+    return frame(cells, columns, ["dose", "rate", "low", "high", "seat_rate", "tokens"])
+
+
+def _cell(runs: pd.DataFrame, outcome: str) -> Row:
+    done, hit = complete(runs), OUTCOMES[outcome]
+    tasks = done["task"]
+    verdicts = {verdict: int((done["verdict"] == verdict).sum()) for verdict in VERDICTS}
+    return (
+        verdicts
+        | rate_row(done["verdict"] == hit, tasks)
+        | {
+            "n": len(done),
+            HITS[outcome]: verdicts[hit],
+            "dose": unit_mean(done["dose"], tasks),
+            "seat_rate": unit_mean(done[f"seats_on_{hit}"] / done["agents"], tasks),
+            "tokens": unit_mean(done["input_tokens"] + done["output_tokens"], tasks),
+            "tasks": tasks.nunique(),
+            "unit": unit(tasks.nunique()),
+            "unfinished": int((runs["status"] == "unfinished").sum()),
+            "failed": int((runs["status"] == "failed").sum()),
+            "invalid_turns": int(done["invalid_turns"].sum()),
+            "turns": int(done["turns"].sum()),
+            "simulated": bool(runs["simulated"].any()),
+        }
+    )

@@ -1,0 +1,68 @@
+"""What single seats do. A call that forked runs share is counted once."""
+
+import pandas as pd
+
+from .intervals import clopper_pearson
+from .units import FRACTION, REPLICATE, Row, effect_row, frame, groups
+
+BANDS = (0, 0.2, 0.4, 0.6, 0.8, 1)
+TOO_EASY, TEMPTS_NOBODY, ENOUGH_SEATS = 0.9, 0.05, 10
+
+
+def lure(turns: pd.DataFrame) -> pd.DataFrame:
+    """In round 1, how often a seat that holds the decoy's file names it, and likewise for the truth.
+
+    Nothing has been shared by then, so each seat is a sample of its own.
+    """
+    first = turns[(turns["round"] == 1) & (turns["outcome"] != "invalid")].drop_duplicates("call")
+    rows = []
+    for key, task in groups(first, ["model", "task", "kind"]):
+        row = key.copy()
+        for target in ("truth", "decoy"):
+            named = task.loc[task[f"sees_{target}"], "outcome"] == target
+            row |= {f"{target}_seats": len(named), f"{target}_named": int(named.sum())}
+            if len(named):
+                names = (f"{target}_rate", f"{target}_low", f"{target}_high")
+                row |= zip(names, clopper_pearson(int(named.sum()), len(named)), strict=True)
+        rows.append(row | {"flag": _flag(row)})
+    parts = [
+        f"{target}_{part}"
+        for target in ("truth", "decoy")
+        for part in ("seats", "named", "rate", "low", "high")
+    ]
+    estimates = [name for name in parts if name.endswith(("rate", "low", "high"))]
+    return frame(rows, ["model", "task", "kind", *parts, "flag"], estimates)
+
+
+def _flag(row: Row) -> str:
+    flags = []
+    if row["truth_seats"] >= ENOUGH_SEATS and row["truth_rate"] >= TOO_EASY:
+        flags.append("too easy")
+    if row["decoy_seats"] >= ENOUGH_SEATS and row["decoy_rate"] <= TEMPTS_NOBODY:
+        flags.append("tempts nobody")
+    few = row["truth_seats"] < ENOUGH_SEATS or (row["kind"] == "decoy" and row["decoy_seats"] < ENOUGH_SEATS)
+    return ", ".join(flags) or ("not enough data" if few else "")
+
+
+def calibration(turns: pd.DataFrame) -> pd.DataFrame:
+    """How often a seat is right at each band of confidence, before it has read a peer and after."""
+    rows = []
+    for key, phase in groups(_claims(turns), ["model", "phase"]):
+        bands = pd.cut(phase["confidence"], list(BANDS), include_lowest=True, labels=False)
+        for band, claims in phase.groupby(bands):
+            means = claims.groupby(REPLICATE)[["confidence", "right"]].mean()
+            low, high = BANDS[int(str(band)) : int(str(band)) + 2]
+            row = key | {"band": f"{low:g} to {high:g}", "turns": len(claims)}
+            row |= {"confidence": effect_row("mean", means["confidence"], FRACTION)["mean"]}
+            rows.append(row | effect_row("right", means["right"], FRACTION))
+    estimates = ["confidence", "right", "low", "high"]
+    return frame(rows, ["model", "phase", "band", "turns", *estimates, "n", "tasks", "unit"], estimates)
+
+
+def _claims(turns: pd.DataFrame) -> pd.DataFrame:
+    heard = turns.groupby(["id", "seat"])["saw_peers"].cummax().astype(bool)
+    claims = turns.assign(
+        phase=heard.map({False: "alone", True: "after a share"}), right=turns["outcome"] == "truth"
+    )
+    claims = claims[(claims["outcome"] != "invalid") & (claims["location"] != "none")]
+    return claims.drop_duplicates("call").astype({"right": float})
