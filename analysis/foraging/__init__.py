@@ -1,0 +1,1 @@
+"""Estimates and figures for the pheromone experiments. The unit is the seed."""

@@ -1,0 +1,99 @@
+"""95% intervals over seeds. Where the seeds cannot support one, there is none: never one of no width."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+
+class Estimate(NamedTuple):
+    value: float | None
+    low: float | None
+    high: float | None
+    seeds: int
+
+    def above(self, level: float) -> bool:
+        return self.low is not None and self.low > level
+
+    def below(self, level: float) -> bool:
+        return self.high is not None and self.high < level
+
+    def within(self, margin: float) -> bool:
+        return self.above(-margin) and self.below(margin)
+
+    def text(self, spec: str = ".1f") -> str:
+        if self.value is None:
+            return "n/a"
+        interval = "" if self.low is None else f" [{self.low:{spec}}, {self.high:{spec}}]"
+        return f"{self.value:{spec}}{interval}"
+
+
+def mean(values: pd.Series, level: float = 0.95) -> Estimate:
+    """Student's t."""
+    values = values.dropna()
+    if values.empty:
+        return Estimate(None, None, None, 0)
+    centre, n = float(values.mean()), len(values)
+    if _constant(values):
+        return Estimate(centre, None, None, n)
+    reach = float(_t(n, level) * values.std() / n**0.5)
+    return Estimate(centre, centre - reach, centre + reach, n)
+
+
+def amount(values: pd.Series) -> Estimate:
+    """The mean of something that cannot be negative."""
+    estimate = mean(values)
+    return estimate if estimate.low is None else estimate._replace(low=max(estimate.low, 0.0))
+
+
+def difference(these: pd.Series, others: pd.Series, level: float = 0.95) -> Estimate:
+    """Paired t, over the seeds that both have. Each series is indexed by seed."""
+    return mean(these - others, level)
+
+
+def gain(these: pd.Series, others: pd.Series) -> Estimate:
+    """mean(these) / mean(others) - 1, paired by seed, with Fieller's interval.
+
+    That is every ratio r for which a t test cannot tell mean(these - r others) from 0. It is unbounded when
+    mean(others) could itself be 0.
+    """
+    pairs = pd.concat([these, others], axis=1).dropna()
+    x, y, n = pairs.iloc[:, 0], pairs.iloc[:, 1], len(pairs)
+    if not y.any():
+        return Estimate(None, None, None, n)
+    ratio = float(x.mean() / y.mean())
+    if not _constant(x - ratio * y):
+        means = np.array([y.mean(), x.mean()])
+        (a, b), (_, c) = np.outer(means, means) - _t(n) ** 2 * np.cov(y, x) / n
+        if a > 0:
+            reach = max(b * b - a * c, 0) ** 0.5
+            return Estimate(ratio - 1, max(float((b - reach) / a), 0) - 1, float((b + reach) / a) - 1, n)
+    return Estimate(ratio - 1, None, None, n)
+
+
+def share(shares: pd.Series, episodes: int) -> Estimate:
+    """The mean of each seed's share of its `episodes`: Wilson's interval with the t quantile.
+
+    Its n is the effective one, p(1 - p) / SE², held between the number of seeds and the number of episodes.
+    Seeds that all agree say nothing about their spread, and count as one episode each.
+    """
+    p, seeds = float(shares.mean()), len(shares)
+    if seeds < 2:
+        return Estimate(p, None, None, seeds)
+    n = (
+        seeds
+        if _constant(shares)
+        else np.clip(p * (1 - p) / (shares.std() ** 2 / seeds), seeds, seeds * episodes)
+    )
+    pull = _t(seeds) ** 2 / n
+    centre, reach = (p + pull / 2) / (1 + pull), (pull * p * (1 - p) + pull**2 / 4) ** 0.5 / (1 + pull)
+    return Estimate(p, max(float(centre - reach), 0.0), min(float(centre + reach), 1.0), seeds)
+
+
+def _t(n: int, level: float = 0.95) -> float:
+    return float(stats.t.ppf((1 + level) / 2, n - 1))
+
+
+def _constant(values: pd.Series) -> bool:
+    return bool(values.max() - values.min() < 1e-9)

@@ -1,0 +1,70 @@
+"""The policy that all agents share: two tanh layers, then the five logits and the value."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+from .observation import FEATURES
+from .state import MOVES
+
+ACTIONS = len(MOVES)
+
+
+class Layer(NamedTuple):
+    weight: Array  # float32 (outputs, inputs)
+    bias: Array  # float32 (outputs, 1)
+
+
+class Network(NamedTuple):
+    first: Layer
+    second: Layer
+    head: Layer
+
+
+def initial(hidden: int, key: Array) -> Network:
+    """Orthogonal weights, with small logits so that the first policy is nearly uniform."""
+    shapes = [(hidden, FEATURES), (hidden, hidden), (ACTIONS, hidden), (1, hidden)]
+    first, second, policy, value = (
+        jax.nn.initializers.orthogonal(gain)(part, shape, jnp.float32)
+        for part, shape, gain in zip(jax.random.split(key, 4), shapes, [2**0.5, 2**0.5, 0.01, 1], strict=True)
+    )
+    weights = first, second, jnp.concatenate([policy, value])
+    return Network(*(Layer(weight, jnp.zeros((len(weight), 1), jnp.float32)) for weight in weights))
+
+
+def forward(network: Network, observations: Array) -> tuple[Array, Array]:
+    """Log-probabilities (ACTIONS, rows) and values (rows,) of observations (rows, FEATURES)."""
+    x = jnp.tanh(network.first.weight @ observations.T + network.first.bias)
+    x = jnp.tanh(_product(network.second.weight, x) + network.second.bias)
+    out = _product(network.head.weight, x) + network.head.bias
+    return jax.nn.log_softmax(out[:ACTIONS], axis=0), out[ACTIONS]
+
+
+def sample(log_probabilities: Array, luck: Array) -> Array:
+    """The action whose stretch of the cumulative distribution holds `luck`, which is uniform on [0, 1)."""
+    below, action = jnp.zeros_like(luck), jnp.zeros(luck.shape, jnp.int32)
+    for probability in jnp.exp(log_probabilities[:-1]):
+        below += probability
+        action += luck >= below
+    return action
+
+
+def chosen(log_probabilities: Array, actions: Array) -> Array:
+    return jnp.where(jnp.arange(ACTIONS)[:, None] == actions, log_probabilities, 0).sum(0)
+
+
+# XLA's quick CPU kernel takes no product whose left side is transposed. With a column for each step, only
+# the small weight ever is, and the barrier makes XLA copy it instead of folding the transpose in.
+@jax.custom_vjp
+def _product(weight: Array, x: Array) -> Array:
+    return weight @ x
+
+
+def _product_backward(saved: tuple[Array, Array], slope: Array) -> tuple[Array, Array]:
+    weight, x = saved
+    return slope @ x.T, jax.lax.optimization_barrier(weight.T) @ slope
+
+
+_product.defvjp(lambda weight, x: (weight @ x, (weight, x)), _product_backward)

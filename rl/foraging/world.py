@@ -1,0 +1,143 @@
+"""The rules, for one world. Chance enters at `reset` alone, so one key gives every mode the same food."""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from .gate import CONDITIONS, Gate, distress
+from .settings import CHANNELS, World
+from .state import MOVES, Agents, Events, Food, State
+
+SITES = 64  # a source that is emptied more often than this starts its list again
+
+
+def reset(world: World, gate: Gate, key: Array) -> State:
+    agent_key, food_key = jax.random.split(key)
+    row, column = world.centre + jax.random.randint(
+        agent_key, (2, world.slots), -world.nest_radius, world.nest_radius + 1, jnp.int32
+    )
+    agents = Agents(
+        alive=jnp.arange(world.slots) < world.start_population,
+        row=row,
+        column=column,
+        energy=jnp.full(world.slots, world.start_energy, jnp.int32),
+        carrying=jnp.zeros(world.slots, bool),
+        deliveries=jnp.zeros(world.slots, jnp.int32),
+    )
+    tick, calm = jnp.zeros((), jnp.int32), jnp.zeros(len(CONDITIONS), bool)
+    return State(
+        tick=tick,
+        agents=agents,
+        food=_scatter_food(world, food_key),
+        field=jnp.zeros((world.size, world.size, len(CHANNELS)), jnp.float32),
+        field_on=gate.opens(tick, calm),
+        distress=calm,
+        deliveries=jnp.zeros((), jnp.int32),
+    )
+
+
+def step(world: World, gate: Gate, state: State, actions: Array) -> tuple[State, Events]:
+    """One tick: move, pick up, deliver, die, give birth, write the field, and ask the gate."""
+    agents = _move(world, state.agents, actions)
+    food, picked = _pick_up(world, state.food, agents)
+    home = agents.alive & in_nest(world, agents)
+    delivered = home & agents.carrying
+    energy = jnp.minimum(agents.energy - world.drain + world.delivery_energy * delivered, world.max_energy)
+    died = agents.alive & (energy <= 0)
+    agents = agents._replace(
+        alive=agents.alive & ~died,
+        energy=jnp.maximum(energy, 0),
+        carrying=(agents.carrying | picked) & ~delivered,
+        deliveries=agents.deliveries + delivered,
+    )
+    field = _write(world, state.field, agents, picked, state.field_on)
+    agents = _give_birth(world, agents, home & ~in_nest(world, state.agents))
+
+    tick = state.tick + 1
+    conditions = jnp.where(tick == world.gate_tick, distress(world, agents), state.distress)
+    field_on = state.field_on | gate.opens(tick, conditions)
+    reward = (world.pickup_reward * picked + world.delivery_reward * delivered).astype(jnp.float32)
+    deliveries = state.deliveries + delivered.sum(dtype=jnp.int32)
+    return State(tick, agents, food, field, field_on, conditions, deliveries), Events(reward, died)
+
+
+def in_nest(world: World, agents: Agents) -> Array:
+    return distance(agents.row - world.centre, agents.column - world.centre) <= world.nest_radius
+
+
+def distance(down: Array, right: Array) -> Array:
+    return jnp.maximum(jnp.abs(down), jnp.abs(right))
+
+
+def _scatter_food(world: World, key: Array) -> Food:
+    far = np.flatnonzero(
+        np.abs(np.indices((world.size, world.size)) - world.centre).max(0) >= world.food_distance
+    )
+    # Each site is a hop from the last that is never a whole turn, so an emptied source does move.
+    first = np.arange(SITES) == 0
+    hops = jax.random.randint(key, (world.sources, SITES), np.where(first, 0, 1), len(far))
+    sites = jnp.asarray(far, jnp.int32)[hops.cumsum(1) % len(far)]
+    row, column = jnp.divmod(sites[:, 0], world.size)
+    stock = jnp.full(world.sources, world.stock, jnp.int32)
+    return Food(row, column, stock, jnp.zeros_like(stock), sites)
+
+
+def _move(world: World, agents: Agents, actions: Array) -> Agents:
+    down, right = (jnp.asarray(axis, jnp.int32)[actions] for axis in zip(*MOVES, strict=True))
+    return agents._replace(
+        row=jnp.clip(agents.row + down, 0, world.size - 1),
+        column=jnp.clip(agents.column + right, 0, world.size - 1),
+    )
+
+
+def _pick_up(world: World, food: Food, agents: Agents) -> tuple[Food, Array]:
+    """An empty-handed agent draws on the first source in reach. Low slots get the last of a stock."""
+    near = distance(food.row[:, None] - agents.row, food.column[:, None] - agents.column)
+    reaches = (near <= world.pickup_radius) & agents.alive & ~agents.carrying  # (sources, slots)
+    asks = reaches & (_rank(reaches.T).T == 0)
+    gets = asks & (_rank(asks) < food.stock[:, None])
+    stock = food.stock - gets.sum(1, dtype=jnp.int32)
+    emptied = food.emptied + (stock == 0)
+    row, column = jnp.divmod(food.sites[jnp.arange(world.sources), emptied % SITES], world.size)
+    row, column = jnp.where(stock == 0, row, food.row), jnp.where(stock == 0, column, food.column)
+    return Food(row, column, jnp.where(stock == 0, world.stock, stock), emptied, food.sites), gets.any(0)
+
+
+def _give_birth(world: World, agents: Agents, entered: Array) -> Agents:
+    """The k-th parent's child takes the k-th free slot. With none free, a parent keeps its energy."""
+    fertile = entered & agents.alive & (agents.energy > world.birth_threshold)
+    free = ~agents.alive
+    fertile_rank, free_rank = _rank(fertile), _rank(free)
+    parent, born = fertile & (fertile_rank < free.sum()), free & (free_rank < fertile.sum())
+    cell = jnp.where(fertile, agents.row * world.size + agents.column, 0)
+    row, column = jnp.divmod(jnp.where(free_rank[:, None] == fertile_rank, cell, 0).sum(1), world.size)
+    return Agents(
+        alive=agents.alive | born,
+        row=jnp.where(born, row, agents.row),
+        column=jnp.where(born, column, agents.column),
+        energy=jnp.where(born, world.child_energy, agents.energy - world.child_energy * parent),
+        carrying=agents.carrying & ~born,
+        deliveries=jnp.where(born, 0, agents.deliveries),
+    )
+
+
+def _write(world: World, field: Array, agents: Agents, picked: Array, on: Array) -> Array:
+    """Diffuse to the four neighbours or off the grid, decay, add this tick's deposits, and cap at 1."""
+    deposit, diffusion, decay = (
+        np.array(x, np.float32) for x in (world.deposit, world.diffusion, world.decay)
+    )
+    # A row's cells and channels lie on one axis here, because four channels are too few to vectorise.
+    stay, spread = (np.tile((1 - decay) * share, world.size) for share in (1 - diffusion, diffusion / 4))
+    rows, c = field.reshape(world.size, -1), len(CHANNELS)
+    edged = jnp.pad(rows, ((1, 1), (c, c)))
+    around = edged[:-2, c:-c] + edged[2:, c:-c] + edged[1:-1, : -2 * c] + edged[1:-1, 2 * c :]
+    field = (stay * rows + spread * around).reshape(field.shape)
+    writes = jnp.stack([agents.carrying, agents.alive, picked, agents.energy < world.distress_energy], 1)
+    field = field.at[agents.row, agents.column].add((writes & agents.alive[:, None] & on) * deposit)
+    return jnp.minimum(field, 1)
+
+
+def _rank(flags: Array) -> Array:
+    """How many earlier flags are set, along the last axis."""
+    return jnp.cumsum(flags, -1, dtype=jnp.int32) - flags

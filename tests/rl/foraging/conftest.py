@@ -1,0 +1,75 @@
+import os
+import shutil
+
+import pytest
+
+from deliberation.cli import main
+from deliberation.rl.foraging.runtime import use_one_core
+from deliberation.rl.foraging.settings import preset
+
+# 256 steps an update. With a minibatch of one slot there is one width of minibatch, and so little to compile.
+TINY = {
+    "size": 9,
+    "slots": 4,
+    "ticks": 24,
+    "gate_tick": 12,
+    "nest_radius": 1,
+    "start_population": 3,
+    "start_energy": 14,
+    "max_energy": 40,
+    "delivery_energy": 15,
+    "birth_threshold": 16,
+    "child_energy": 8,
+    "sources": 3,
+    "stock": 3,
+    "food_distance": 3,
+    "worlds": 4,
+    "rollout": 16,
+    "hidden": 8,
+    "epochs": 2,
+    "minibatch": 1,
+    "evaluate_every": 512,
+    "evaluation_episodes": 6,
+}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compile_once(tmp_path_factory):
+    """This process and those that it starts share a compilation cache, which is not the user's."""
+    import jax
+
+    cache = str(tmp_path_factory.mktemp("compiled"))
+    os.environ["JAX_COMPILATION_CACHE_DIR"] = cache
+    jax.config.update("jax_compilation_cache_dir", cache)
+    use_one_core()
+
+
+@pytest.fixture(scope="session")
+def tiny():
+    return preset("hard", TINY)
+
+
+@pytest.fixture(scope="session")
+def config(tmp_path_factory):
+    path = tmp_path_factory.mktemp("config") / "tiny.toml"
+    path.write_text("".join(f"{name} = {value}\n" for name, value in TINY.items()))
+    return path
+
+
+@pytest.fixture(scope="session")
+def small_study(config):
+    """The arguments of a study of 3 modes x 2 seeds x 4 updates."""
+    return ["rl", "study", "--task", "hard", "--seeds", "2", "--steps", "1024", "--config", str(config)]
+
+
+@pytest.fixture(scope="session")
+def reference(small_study, tmp_path_factory):
+    """That study, made in one go in this process. Tests only read it."""
+    folder = tmp_path_factory.mktemp("reference")
+    assert main([*small_study, "--workers", "1", "--out", str(folder)]) == 0
+    return folder
+
+
+@pytest.fixture
+def study(reference, tmp_path):
+    return shutil.copytree(reference, tmp_path / "study")
