@@ -9,6 +9,8 @@ from deliberation.cli import main
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
 
+pytest_plugins = ["tests.browser"]
+
 KEY = "dummy-key-0123456789"
 
 

@@ -1,0 +1,60 @@
+"""Pages under test, in the headless Chromium on PATH."""
+
+import os
+import shutil
+from contextlib import ExitStack
+from functools import cache
+
+import pytest
+
+FLAGS = ["--disable-gpu", "--disable-quic"]  # Playwright itself turns off the background networking
+LOCAL = ("file:", "data:", "blob:")
+MISSING = "chromium is not on PATH. On Debian: apt-get install chromium"
+
+
+@pytest.fixture
+def open_page():
+    """Opens a file as a Playwright page. Other keywords go to `new_page`, as in `color_scheme="dark"`.
+
+    The test fails if a page logs an error, throws one, or asks the network for anything.
+
+    Playwright holds this thread's event loop from the first page to the end of the test. So each test has its
+    own browser, and whatever calls `asyncio.run`, as `deliberate run` does, goes before the first page.
+    """
+    executable = shutil.which("chromium")
+    if executable is None:
+        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(MISSING)
+    from playwright.sync_api import sync_playwright
+
+    faults, pages = [], []
+
+    @cache
+    def browser():
+        playwright = stack.enter_context(sync_playwright())
+        return stack.enter_context(playwright.chromium.launch(executable_path=executable, args=FLAGS))
+
+    def logged(message):
+        if message.type == "error":
+            faults.append(f"console error: {message.text}")
+
+    def requested(url):
+        if not url.startswith(LOCAL):
+            faults.append(f"request: {url}")
+
+    def open_page(path, width=1280, height=900, **options):
+        page = browser().new_page(viewport={"width": width, "height": height}, offline=True, **options)
+        page.set_default_timeout(15_000)
+        page.on("console", logged)
+        page.on("pageerror", lambda error: faults.append(f"page error: {error}"))
+        page.on("request", lambda request: requested(request.url))
+        page.on("websocket", lambda socket: requested(socket.url))
+        page.goto(path.resolve().as_uri())
+        pages.append(page)
+        return page
+
+    with ExitStack() as stack:
+        yield open_page
+        for page in pages:
+            if not page.is_closed():
+                page.evaluate("0")  # events arrive only during a call
+    assert not faults, "\n".join(faults)
