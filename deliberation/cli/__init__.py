@@ -9,7 +9,7 @@ from ..errors import DeliberationError, InputError
 from ..rl.errors import RLError
 from ..tasks.errors import TaskError
 from ..text import one_line
-from . import task
+from . import rl, task
 
 app = typer.Typer(
     help="When should agents be allowed to talk? Run teams under sharing policies and measure the result.",
@@ -19,6 +19,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.add_typer(task.app, name="task")
+app.add_typer(rl.app, name="rl")
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -1,0 +1,134 @@
+"""The study's figures. Bands and bars are 95% intervals over seeds."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from . import intervals
+from .intervals import Estimate
+from .results import CONDITIONS, MODES, Results, millions
+
+COLOURS = dict(zip(MODES, ("#666666", "#d55e00", "#0072b2"), strict=True))
+CAUSES = dict(zip(("gate_open", *CONDITIONS), ("#0072b2", "#e69f00", "#009e73", "#cc79a7"), strict=True))
+LABELS = {
+    "deliveries": "Deliveries an episode",
+    "population": "Final population",
+    "population_variance": "Variance of final population",
+    "worst_tenth": "Deliveries, worst tenth",
+}
+POINTS = 40  # at most, along a curve: neighbouring updates are pooled
+
+
+def learning(results: Results) -> Figure:
+    figure, grid = _grid("Episodes played in training", 2, len(results.tasks))
+    for column, task in zip(grid.T, results.tasks, strict=True):
+        for axes, measure in zip(column, ("deliveries", "population"), strict=True):
+            for mode, colour in COLOURS.items():
+                _curve(axes, _log(results, task, mode), measure, intervals.amount, mode, colour)
+            axes.set(title=task.title(), ylabel=LABELS[measure], ylim=(0, None))
+    return _with_legend(figure)
+
+
+def gate(results: Results) -> Figure:
+    figure, (row,) = _grid("How often and why ADAPTIVE's gate opens in training", 1, len(results.tasks))
+    for axes, task in zip(row, results.tasks, strict=True):
+        for cause, colour in CAUSES.items():
+            _curve(
+                axes, _log(results, task, "ADAPTIVE"), cause, intervals.mean, cause.replace("_", " "), colour
+            )
+        for line in axes.lines[1:]:
+            line.set_linestyle("--")  # or a condition that explains every opening would hide the gate's line
+        axes.set(title=task.title(), ylabel="Share of episodes", ylim=(0, 1.02))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    return _with_legend(figure)
+
+
+def outcomes(results: Results) -> Figure:
+    steps = results.steps
+    title = f"Evaluation after {millions(steps)} steps, with a dot for each seed"
+    figure, grid = _grid(title, len(results.tasks), len(LABELS), width=3.3)
+    for row, task in zip(grid, results.tasks, strict=True):
+        modes = results.modes(task, steps)
+        for axes, (measure, label) in zip(row, LABELS.items(), strict=True):
+            for x, mode in enumerate(modes):
+                seeds = results.values(measure, task, mode, steps)
+                axes.plot(
+                    x + np.linspace(-0.3, -0.12, len(seeds)), seeds, ".", color=COLOURS[mode], alpha=0.5
+                )
+                _bars(axes, [x + 0.05], [results.level(measure, task, mode, steps)], COLOURS[mode])
+            axes.set_xticks(range(len(modes)), modes, fontsize=8)
+            axes.set(title=task.title(), ylabel=label, ylim=(0, None), xlim=(-0.6, max(len(modes), 1) - 0.4))
+    return figure
+
+
+def timing(results: Results) -> Figure:
+    figure, (row,) = _grid("The field switched on at a fixed tick, at evaluation", 1, len(results.tasks))
+    for (task, mode), table in results.timings.items():
+        axes, places = row[results.tasks.index(task)], np.arange(table.shape[1])
+        estimates = [intervals.amount(table[when]) for when in table]
+        _bars(
+            axes,
+            list(places + 0.15 * (MODES.index(mode) - 1)),
+            estimates,
+            COLOURS[mode],
+            f"trained as {mode}",
+        )
+        axes.set_xticks(places, table.columns)
+        axes.set(title=task.title(), xlabel="Field on at tick", ylabel=LABELS["deliveries"])
+    for axes in row:
+        axes.set_ylim(bottom=0)
+    return _with_legend(figure)
+
+
+def _log(results: Results, task: str, mode: str) -> pd.DataFrame:
+    log = results.training
+    return log[(log["task"] == task) & (log["mode"] == mode)]
+
+
+def _curve(
+    axes: Axes,
+    log: pd.DataFrame,
+    measure: str,
+    estimate: Callable[[pd.Series], Estimate],
+    label: str,
+    colour: str,
+) -> None:
+    axes.set_xlabel("Steps (millions)")
+    if log.empty:
+        return
+    span = log["steps"].min() * -(-log["steps"].nunique() // POINTS)
+    pooled = log.assign(total=log[measure] * log["episodes"], until=-(-log["steps"] // span) * span)
+    sums = pooled.groupby(["until", "seed"])[["total", "episodes"]].sum()
+    points = {until: estimate(means) for until, means in (sums["total"] / sums["episodes"]).groupby("until")}
+    x = np.minimum(np.array(list(points)), log["steps"].max()) / 1e6
+    value, low, high, _ = np.array(list(points.values()), float).T
+    axes.plot(x, value, color=colour, label=label, marker="o" if len(x) < 3 else None)
+    axes.fill_between(x, low, high, color=colour, alpha=0.18, linewidth=0)
+
+
+def _bars(
+    axes: Axes, x: Sequence[float], estimates: Sequence[Estimate], colour: str, label: str = ""
+) -> None:
+    value, low, high, _ = np.array(estimates, float).T
+    axes.plot(x, value, "o", color=colour, label=label)
+    axes.vlines(x, low, high, color=colour)
+
+
+def _grid(title: str, rows: int, columns: int, width: float = 5.5) -> tuple[Figure, np.ndarray]:
+    figure = Figure((max(width * columns, 7), 3.2 * rows + 0.8), dpi=110, layout="constrained")
+    figure.suptitle(f"{title}\nMeans, with 95% intervals where several seeds give one", fontsize=11)
+    grid = figure.subplots(rows, columns, squeeze=False)
+    for axes in grid.flat:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(axis="y", alpha=0.3)
+    return figure, grid
+
+
+def _with_legend(figure: Figure) -> Figure:
+    lines = {str(line.get_label()): line for axes in figure.axes for line in axes.lines}
+    figure.legend(lines.values(), lines, loc="outside lower center", ncols=4, frameon=False)
+    return figure

@@ -1,0 +1,81 @@
+"""The estimates as tables of text."""
+
+from typing import NamedTuple
+
+from . import intervals
+from .results import CONDITIONS, MEASURES, SHARES, Results, millions
+
+METHOD = (
+    "Brackets are 95% intervals over seeds, each taken alone. "
+    "There is none where one seed, or seeds that all agree, cannot give one."
+)
+
+
+class Table(NamedTuple):
+    title: str
+    headers: list[str]
+    rows: list[list[str]]
+    left: int  # how many columns are words
+
+    def markdown(self) -> str:
+        rule = ["---"] * self.left + ["--:"] * (len(self.headers) - self.left)
+        lines = [f"| {' | '.join(row)} |" for row in (self.headers, rule, *self.rows)]
+        return "\n".join([f"## {self.title}", "", *lines])
+
+
+def outcomes(results: Results) -> Table:
+    rows = [
+        [
+            task,
+            mode,
+            millions(steps),
+            str(results.level("deliveries", task, mode, steps).seeds),
+            *(results.level(each, task, mode, steps).text(_spec(each)) for each in MEASURES),
+        ]
+        for task, mode, steps in results.cells
+    ]
+    return Table("Outcomes", ["task", "mode", "steps", "seeds", *MEASURES.values()], rows, 2)
+
+
+def contrasts(results: Results) -> Table:
+    rows = [
+        [
+            task,
+            " - ".join(pair),
+            millions(steps),
+            str((gain := results.gain(task, pair, steps)).seeds),
+            gain.text("+.0%"),
+            *(results.difference(each, task, pair, steps).text(f"+{_spec(each)}") for each in MEASURES),
+        ]
+        for task, steps in dict.fromkeys((task, steps) for task, _, steps in results.cells)
+        for pair in results.pairs(task, steps)
+    ]
+    headers = ["task", "contrast", "steps", "seeds", "deliveries, relative", *MEASURES.values()]
+    return Table("Contrasts, paired by seed", headers, rows, 2)
+
+
+def gate(results: Results) -> Table:
+    causes = ("gate_open", *CONDITIONS)
+    rows = [
+        [task, millions(steps), *(results.level(each, task, mode, steps).text(".1%") for each in causes)]
+        for task, mode, steps in results.cells
+        if mode == "ADAPTIVE"
+    ]
+    headers = ["task", "steps", *(each.replace("_", " ") for each in causes)]
+    return Table(
+        "ADAPTIVE's gate: the share of episodes, where several conditions may hold", headers, rows, 1
+    )
+
+
+def timing(results: Results) -> Table:
+    rows = [
+        [task, mode, when, str(gain.seeds), intervals.amount(table[when]).text(), gain.text("+.1%")]
+        for (task, mode), table in results.timings.items()
+        for when, gain in results.timing_gains(task, mode).items()
+    ]
+    headers = ["task", "trained as", "field on at", "seeds", "deliveries", "against the mean of timings"]
+    return Table("Timing ablation", headers, rows, 2)
+
+
+def _spec(measure: str) -> str:
+    return ".1%" if measure in SHARES else ".1f"

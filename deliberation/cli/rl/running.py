@@ -1,0 +1,41 @@
+"""Workers and a progress bar for the commands that compute."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from ...errors import DeliberationError, InputError
+
+if TYPE_CHECKING:
+    from ...rl.foraging.workers import Workers
+
+
+def require_one_place(processes: int | None, scheduler: str | None) -> None:
+    if processes is not None and scheduler is not None:
+        raise InputError("--workers and --scheduler name two places to run. Keep one.")
+
+
+@contextmanager
+def running(
+    title: str, total: int, jobs: int, processes: int | None, scheduler: str | None
+) -> Iterator[tuple["Workers", Callable[[int], None]]]:
+    """The workers for `jobs` independent jobs, and a function that moves the bar toward `total`."""
+    from functools import partial
+
+    from rich.progress import Progress
+
+    from ...rl.foraging import workers
+    from ..terminal import console, note
+
+    count = min(jobs, processes or workers.cores())
+    screen = console(stderr=True)
+    try:
+        with (
+            workers.local(count) if scheduler is None else workers.cluster(scheduler, note) as hired,
+            Progress(console=screen, transient=True, disable=not screen.is_terminal) as bar,
+        ):
+            yield hired, partial(bar.advance, bar.add_task(title, total=total))
+    except KeyboardInterrupt:
+        raise DeliberationError("Interrupted. Run the same command again to finish.") from None
+    except workers.WorkersLost as error:
+        raise DeliberationError(f"{error} Run the same command again to finish.") from None

@@ -1,0 +1,88 @@
+"""The work that goes to a worker. A job takes a checkpoint and returns its result; it touches no folder."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import jax
+import numpy as np
+from jax.typing import ArrayLike
+
+from ..errors import RLError
+from . import training
+from .checkpoint import Arrays, Checkpoint, Run
+from .evaluation import evaluate, record
+from .gate import Gate, at_tick, for_mode
+from .runtime import use_one_core
+from .state import State
+from .training import Stream, Trainee, key_for
+
+STRETCH = 2**20  # steps in one job, which is the most that an interruption loses of a run
+
+
+def advance(checkpoint: Checkpoint, steps: int) -> Checkpoint:
+    """Train one stretch toward `steps`, and evaluate if it ends where an evaluation is due."""
+    use_one_core()
+    settings, (_, mode, seed), done = checkpoint.settings, checkpoint.run, checkpoint.updates
+    gate, size, every = for_mode(settings, mode), settings.steps_per_update, settings.evaluate_every
+    next_mark = -(-(done + 1) * size // every) * every
+    due = settings.updates_in(min(steps, next_mark))
+    until = min(due, done + settings.updates_in(STRETCH))
+
+    trainee = restore(checkpoint) if done else training.start(settings, gate, key_for(seed, Stream.START))
+    log = checkpoint.training
+    for number in range(done, until):
+        trainee, row = training.update(settings, gate, trainee, seed, number)
+        log = _append(log, {"steps": (number + 1) * size} | row)
+    arrays = {_name(path): np.asarray(leaf) for path, leaf in jax.tree.leaves_with_path(trainee)}
+    if not all(np.isfinite(array).all() for array in arrays.values()):
+        raise RLError(f"{checkpoint.run} diverged. Start another folder with a lower learning_rate.")
+
+    checkpoint = replace(checkpoint, updates=until, trainee=arrays, training=log)
+    if until == due:
+        episodes = np.arange(settings.evaluation_episodes)
+        labels = {"steps": np.full_like(episodes, checkpoint.steps), "episode": episodes}
+        checkpoint = replace(
+            checkpoint, episodes=_append(checkpoint.episodes, labels | _play(checkpoint, gate))
+        )
+    return checkpoint
+
+
+def switch_on(checkpoint: Checkpoint, ticks: Sequence[int]) -> tuple[Run, list[Arrays]]:
+    """The run's evaluation episodes again, with the field switched on at each tick in turn."""
+    use_one_core()
+    return checkpoint.run, [_play(checkpoint, at_tick(tick)) for tick in ticks]
+
+
+def film(checkpoint: Checkpoint, episode: int) -> State:
+    """One of the run's evaluation episodes, with a first axis of ticks."""
+    use_one_core()
+    settings, (_, mode, seed) = checkpoint.settings, checkpoint.run
+    network, key = restore(checkpoint).learner.network, key_for(seed, Stream.EVALUATION)
+    states: State = jax.device_get(record(settings, for_mode(settings, mode), network, key, episode))
+    return states
+
+
+def restore(checkpoint: Checkpoint) -> Trainee:
+    def stored(path: Sequence[object], blank: jax.ShapeDtypeStruct) -> jax.Array:
+        array = checkpoint.trainee.get(_name(path))
+        if array is None or (array.shape, array.dtype) != (blank.shape, blank.dtype):
+            raise RLError(f"The checkpoint of {checkpoint.run} has no usable {_name(path)}. Delete it.")
+        return jax.numpy.asarray(array)
+
+    blanks = training.start.eval_shape(checkpoint.settings, at_tick(0), key_for(0, Stream.START))
+    trainee: Trainee = jax.tree.map_with_path(stored, blanks)
+    return trainee
+
+
+def _play(checkpoint: Checkpoint, gate: Gate) -> Arrays:
+    network, key = restore(checkpoint).learner.network, key_for(checkpoint.run.seed, Stream.EVALUATION)
+    return training.columns(evaluate(checkpoint.settings, gate, network, key))
+
+
+def _name(path: Sequence[object]) -> str:
+    """As in `learner.optimiser.mu`. Positions are left out, since optax may nest its state otherwise."""
+    return ".".join(key.name for key in path if isinstance(key, jax.tree_util.GetAttrKey))
+
+
+def _append(table: Arrays, rows: Mapping[str, ArrayLike]) -> Arrays:
+    return {name: np.append(table.get(name, np.zeros(0, np.int64)), new) for name, new in rows.items()}

@@ -1,0 +1,139 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from deliberation.analysis.foraging import figures, intervals, tables
+from deliberation.analysis.foraging.claims import claims
+from deliberation.analysis.foraging.results import CONDITIONS, MODES, Results
+
+HALF, FULL = 4_980_736, 9_961_472
+
+
+def simulated(deliveries=lambda mode, steps: 100, seeds=10, noise=1, steps=(HALF, FULL), timing=None):
+    """Simulated tables in which a seed's luck is large and shared by all modes."""
+    random = np.random.default_rng(0)
+    luck = np.linspace(-30, 30, seeds)
+    index = pd.MultiIndex.from_product([["easy", "hard"], MODES, range(seeds), steps])
+    runs = index.to_frame(index=False, name=["task", "mode", "seed", "steps"])
+    level = [deliveries(row.mode, row.steps) + luck[row.seed] for row in runs.itertuples()]
+    runs = runs.assign(deliveries=level + random.normal(0, noise, len(runs)), gate_open=1)
+    runs = runs.assign(population=runs["deliveries"] / 10, **dict.fromkeys(CONDITIONS, 0))
+    episodes = runs.merge(pd.DataFrame({"episode": range(20)}), how="cross")
+    episodes["deliveries"] += episodes["episode"] - 9.5
+    episodes["population"] += (episodes["episode"] % 2) * np.where(episodes["mode"] == "ADAPTIVE", 1, 3)
+    episodes["population"] += random.normal(0, 0.1, len(episodes))
+    if timing:
+        timing = pd.concat(
+            runs.assign(field_on=when, deliveries=runs["deliveries"] * factor + random.normal(size=len(runs)))
+            for when, factor in timing.items()
+        ).query(f"steps == {max(steps)}")
+    return Results(episodes, runs.assign(episodes=8), timing)
+
+
+def verdicts(results):
+    return [row[2].partition(":")[0] for row in claims(results).rows]
+
+
+def test_a_mean_and_a_difference_agree_with_scipy_and_pair_by_seed():
+    x, y = pd.Series([3.0, 5, 9, 4]), pd.Series({3: 1.0, 2: 8, 1: 5, 0: 1, 7: 100})
+    assert intervals.mean(x)[1:3] == pytest.approx(stats.ttest_1samp(x, 0).confidence_interval())
+    paired = stats.ttest_rel(x, [1, 5, 8, 1]).confidence_interval()
+    assert intervals.difference(x, y) == pytest.approx((1.5, *paired, 4))
+
+
+def test_a_gains_interval_ends_where_the_paired_test_rejects():
+    x, y = pd.Series([12.0, 25, 17, 20, 16]), pd.Series([10.0, 19, 16, 15, 15])
+    gain = intervals.gain(x, y)
+    assert gain.low < gain.value == pytest.approx(0.2) and gain.value < gain.high
+    for end in (gain.low, gain.high):
+        assert stats.ttest_rel(x, (1 + end) * y).pvalue == pytest.approx(0.05)
+
+
+def test_a_gain_over_nearly_nothing_has_no_interval():
+    x = pd.Series([1.0, 2, 3])
+    assert intervals.gain(x, pd.Series([0.0, 0, 3])) == (1, None, None, 3)
+    assert intervals.gain(x, x * 0).text() == "n/a"
+
+
+def test_seeds_that_agree_give_no_interval_of_zero_width():
+    same = pd.Series([4.0] * 5)
+    assert intervals.mean(same).text() == "4.0"
+    assert intervals.gain(same, same / 2).text() == "1.0"
+    assert intervals.share(same * 0, 128).high > 0.3
+
+
+def test_a_shares_interval_covers_when_seeds_differ():
+    random = np.random.default_rng(0)
+    found = [
+        intervals.share(pd.Series(random.binomial(128, random.beta(2, 8, 10)) / 128), 128) for _ in range(400)
+    ]
+    assert 0.92 < np.mean([each.low < 0.2 < each.high for each in found]) < 0.99
+
+
+def test_variance_and_the_tail_are_over_each_seeds_episodes():
+    results = simulated(noise=0)
+    assert results.level("worst_tenth", "hard", "ADAPTIVE", FULL).value == pytest.approx(91)
+    variance = results.level("population_variance", "hard", "ALWAYS_ON", FULL)
+    assert variance.value == pytest.approx(2.25 * 20 / 19, abs=0.1)
+
+
+def test_one_seed_gives_tables_and_figures_with_no_interval_and_no_verdict():
+    results = simulated(
+        lambda mode, steps: 200 if mode == "ADAPTIVE" else 100, seeds=1, timing={"0": 1, "never": 2}
+    )
+    for make in (tables.outcomes, tables.contrasts, tables.gate, tables.timing, claims):
+        text = make(results).markdown()
+        assert make(results).rows and "nan" not in text and "[" not in text
+    assert set(verdicts(results)) == {"undecided"}
+    for draw in (figures.learning, figures.gate, figures.outcomes, figures.timing):
+        draw(results).savefig(io.BytesIO())
+
+
+def test_a_curve_weighs_pooled_updates_by_their_episodes():
+    log = pd.DataFrame(
+        {"steps": np.arange(1, 81) * 10**6, "deliveries": [10, 50] * 40, "episodes": [3, 1] * 40}
+    )
+    log = log.assign(task="easy", mode="ADAPTIVE", seed=0, population=1)
+    (line,) = figures.learning(Results(simulated().episodes, log)).axes[0].lines
+    assert line.get_xydata().tolist() == [[steps, 20] for steps in range(2, 81, 2)]
+
+
+def test_a_world_like_the_papers_reproduces_its_claims():
+    final = {"ALWAYS_OFF": 110, "ALWAYS_ON": 98, "ADAPTIVE": 135}
+    results = simulated(
+        lambda mode, steps: final[mode] if steps == FULL else 100, timing={"0": 1.05, "never": 1}
+    )
+    found = verdicts(results)
+    assert found[:2] == ["undecided"] * 2
+    assert found[2:9] + found[10:] == ["reproduced"] * 8
+    assert found[9] != "reproduced"  # modes that are alike at 5M have no worst
+
+
+def test_a_world_where_the_field_always_helps_refutes_them():
+    level = {"ALWAYS_OFF": 100, "ALWAYS_ON": 150, "ADAPTIVE": 105}
+    found = verdicts(simulated(lambda mode, steps: level[mode], timing={"0": 1.5, "never": 1}))
+    assert found[2:6] + found[7:] == ["not reproduced"] * 8
+
+
+def test_noisy_seeds_decide_nothing_not_even_that_modes_are_alike():
+    found = verdicts(simulated(lambda mode, steps: 1000, seeds=3, noise=300))
+    assert found[2] == found[8] == found[10] == "undecided"
+
+
+def test_each_verdict_names_its_reading_of_steps():
+    def readings(*steps):
+        return {row[3] for row in claims(simulated(steps=steps)).rows}
+
+    assert readings(HALF, FULL) == {"agent slots (10M)"}
+    assert readings(159_907_840, 319_946_752) == {"world ticks (320M)"}
+    assert readings(512, 1024) == set()
+
+
+def test_a_timing_table_from_before_more_training_is_left_out():
+    earlier = simulated(steps=[HALF], timing={"0": 1, "never": 1})
+    later = simulated()
+    assert tables.timing(earlier).rows
+    assert not tables.timing(Results(later.episodes, later.training, earlier.timing)).rows
