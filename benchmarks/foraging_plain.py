@@ -1,4 +1,4 @@
-"""The baseline of `foraging_speed.py`: PPO as it is usually written, over every slot, with the dead masked out.
+"""The baseline of `foraging_speed.py`: PPO as usually written, over every slot, with the dead masked out.
 
 It shares the product's world, weights, advantages and settings.
 """

@@ -44,7 +44,7 @@ def train(trainer, seed):
     network = jax.block_until_ready(trainee).learner.network
     seconds = time.perf_counter() - began
     deliveries = float(evaluate(SETTINGS, GATE, network, key_for(seed, Stream.EVALUATION)).deliveries.mean())
-    # A forward pass to act; then in each epoch a forward pass and two products back, but one in the first layer.
+    # One product a layer to act, and three in each epoch, except that the first layer passes nothing back.
     weights = sum(layer.weight.size for layer in network)
     flop = 2 * living * (weights + SETTINGS.epochs * (3 * weights - network.first.weight.size))
     return {"seconds": seconds, "deliveries": deliveries, "living": living, "flop": flop}

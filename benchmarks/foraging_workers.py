@@ -31,9 +31,7 @@ def main():
         # Two workers go first, so that whatever is left to compile counts against them.
         study = "study --task hard --mode ADAPTIVE --seeds 10 --workers"
         two, one = timed(scratch, "two", f"{study} 2"), timed(scratch, "one", f"{study} 1")
-        print(
-            f"Ten runs: {one:.0f} s with one worker and {two:.0f} s with two, or {one / two:.2f} times as fast"
-        )
+        print(f"Ten runs: {one:.0f} s with one worker and {two:.0f} s with two: {one / two:.2f} times")
         tables = {(scratch / out / "episodes.csv").read_bytes() for out in ("one", "two")}
         print("Their episodes are", "identical." if len(tables) == 1 else "DIFFERENT.")
 

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import stdtrit
+
+from ..intervals import clustered_wilson
 
 
 class Estimate(NamedTuple):
@@ -72,27 +74,16 @@ def gain(these: pd.Series, others: pd.Series) -> Estimate:
     return Estimate(ratio - 1, None, None, n)
 
 
-def share(shares: pd.Series, episodes: int) -> Estimate:
-    """The mean of each seed's share of its `episodes`: Wilson's interval with the t quantile.
-
-    Its n is the effective one, p(1 - p) / SE², held between the number of seeds and the number of episodes.
-    Seeds that all agree say nothing about their spread, and count as one episode each.
-    """
-    p, seeds = float(shares.mean()), len(shares)
-    if seeds < 2:
-        return Estimate(p, None, None, seeds)
-    n = (
-        seeds
-        if _constant(shares)
-        else np.clip(p * (1 - p) / (shares.std() ** 2 / seeds), seeds, seeds * episodes)
-    )
-    pull = _t(seeds) ** 2 / n
-    centre, reach = (p + pull / 2) / (1 + pull), (pull * p * (1 - p) + pull**2 / 4) ** 0.5 / (1 + pull)
-    return Estimate(p, max(float(centre - reach), 0.0), min(float(centre + reach), 1.0), seeds)
+def share(shares: pd.Series, episodes: pd.Series) -> Estimate:
+    """The mean of each seed's share of its episodes."""
+    if len(shares) < 2:
+        return mean(shares)
+    hits = (shares * episodes).round().astype(int)
+    return Estimate(*clustered_wilson(hits.tolist(), episodes.tolist()), len(shares))
 
 
 def _t(n: int, level: float = 0.95) -> float:
-    return float(stats.t.ppf((1 + level) / 2, n - 1))
+    return float(stdtrit(n - 1, (1 + level) / 2))
 
 
 def _constant(values: pd.Series) -> bool:

@@ -66,7 +66,7 @@ class Results:
     def level(self, measure: str, task: str, mode: str, steps: int) -> Estimate:
         values = self.values(measure, task, mode, steps)
         if measure in SHARES:
-            return intervals.share(values, int(self.values("episodes", task, mode, steps).min()))
+            return intervals.share(values, self.values("episodes", task, mode, steps))
         return intervals.amount(values)
 
     def difference(

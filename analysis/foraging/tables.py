@@ -16,6 +16,7 @@ class Table(NamedTuple):
     headers: list[str]
     rows: list[list[str]]
     left: int  # how many columns are words
+    brief: int | None = None  # how many columns a terminal shows
 
     def markdown(self) -> str:
         rule = ["---"] * self.left + ["--:"] * (len(self.headers) - self.left)
@@ -34,7 +35,7 @@ def outcomes(results: Results) -> Table:
         ]
         for task, mode, steps in results.cells
     ]
-    return Table("Outcomes", ["task", "mode", "steps", "seeds", *MEASURES.values()], rows, 2)
+    return Table("Outcomes", ["task", "mode", "steps", "seeds", *MEASURES.values()], rows, 2, 6)
 
 
 def contrasts(results: Results) -> Table:
@@ -51,7 +52,7 @@ def contrasts(results: Results) -> Table:
         for pair in results.pairs(task, steps)
     ]
     headers = ["task", "contrast", "steps", "seeds", "deliveries, relative", *MEASURES.values()]
-    return Table("Contrasts, paired by seed", headers, rows, 2)
+    return Table("Contrasts, paired by seed", headers, rows, 2, 5)
 
 
 def gate(results: Results) -> Table:
@@ -73,7 +74,7 @@ def timing(results: Results) -> Table:
         for (task, mode), table in results.timings.items()
         for when, gain in results.timing_gains(task, mode).items()
     ]
-    headers = ["task", "trained as", "field on at", "seeds", "deliveries", "against the mean of timings"]
+    headers = ["task", "trained as", "field on at", "seeds", "deliveries", "against their mean"]
     return Table("Timing ablation", headers, rows, 2)
 
 

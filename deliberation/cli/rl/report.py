@@ -49,7 +49,8 @@ def publish(path: Path, *shown: str) -> None:
 
     for section in (sections[name] for name in shown if name in sections):
         say(section.title, "bold")
-        console().print(table(section.headers, section.rows, section.left))
+        headers, *rows = (row[: section.brief] for row in (section.headers, *section.rows))
+        console().print(table(headers, rows, section.left))
         say()
     say(tables.METHOD)
-    say(f"Wrote {path / 'report.md'}, with its tables and figures.")
+    say(f"Wrote {path / 'report.md'}, with every measure and the figures.")

@@ -62,13 +62,15 @@ def test_seeds_that_agree_give_no_interval_of_zero_width():
     same = pd.Series([4.0] * 5)
     assert intervals.mean(same).text() == "4.0"
     assert intervals.gain(same, same / 2).text() == "1.0"
-    assert intervals.share(same * 0, 128).high > 0.3
+    assert intervals.share(same * 0, same * 32).high > 0.3
 
 
 def test_a_shares_interval_covers_when_seeds_differ():
     random = np.random.default_rng(0)
+    episodes = pd.Series([128] * 10)
     found = [
-        intervals.share(pd.Series(random.binomial(128, random.beta(2, 8, 10)) / 128), 128) for _ in range(400)
+        intervals.share(pd.Series(random.binomial(128, random.beta(2, 8, 10)) / 128), episodes)
+        for _ in range(400)
     ]
     assert 0.92 < np.mean([each.low < 0.2 < each.high for each in found]) < 0.99
 

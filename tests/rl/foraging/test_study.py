@@ -167,7 +167,7 @@ def test_a_bad_setting_is_refused_before_any_work(cli, no_work, text, phrase):
         ("train --out a --config missing.toml", "missing.toml"),
         *(
             (f"train --out a --steps {steps}", "as in 500k or 10M")
-            for steps in "0 ten 1.5 1,5M 1e99 nan".split()
+            for steps in ["0", "ten", "1.5", "1,5M", "1e99", "nan"]
         ),
         ("study --out a --seeds 0", "--seeds"),
         ("study --out a --workers 2 --scheduler tcp://127.0.0.1:1", "Keep one"),

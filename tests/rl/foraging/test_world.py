@@ -18,7 +18,7 @@ begin, advance, look = (jax.jit(partial(rule, WORLD)) for rule in (reset, step, 
 
 
 def scene(*agents, gate=ON, **changes):
-    """A world with food at (2, 2) and (17, 17). Agents are in the nest with 200 energy unless told otherwise."""
+    """Food at (2, 2) and (17, 17). Agents are in the nest with 200 energy unless told otherwise."""
     state = jax.tree.map(np.array, begin(gate, jax.random.key(0)))
     state.food.row[:] = state.food.column[:] = (2, 17)
     state.agents.alive[:] = False
