@@ -16,7 +16,7 @@ from concurrent.futures import (
 )
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from itertools import islice
 from multiprocessing.connection import Connection
 from typing import TypeVar
@@ -97,17 +97,26 @@ def cluster(address: str, notify: Callable[[str], None]) -> Iterator[Workers]:
     try:
         from distributed import Client, KilledWorker
         from distributed.client import ClosedClientError
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise RLError("--scheduler needs Dask. Install it with: pip install 'deliberation[dask]'") from None
+    try:
+        get_address_host_port(address)  # a Client that fails on this takes long to die, and noisily
+    except (ValueError, NotImplementedError):
+        raise RLError(f'--scheduler "{address}" should look like tcp://HOST:8786.') from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise RLError(f"No Dask scheduler answers at {address}: {error}.") from None
     with client:
         releases = client.run(version, "deliberation", on_error="return")
-        for worker, release in releases.items():
+        try:
+            scheduler = client.run_on_scheduler(version, "deliberation")
+        except PackageNotFoundError:
+            scheduler = None
+        for node, release in ({address: scheduler} | releases).items():
             if release != (ours := version("deliberation")):
-                raise RLError(f"The Dask worker at {worker} lacks deliberation {ours}. Install it there.")
+                raise RLError(f"Dask at {node} lacks deliberation {ours}. Install it there.")
         if not releases:
             notify(f"Waiting for a worker. Start one with: dask worker {address} --nthreads 1")
         yield Workers(

@@ -34,10 +34,10 @@ def publish(path: Path, *shown: str) -> None:
     makers = tables.outcomes, tables.contrasts, tables.gate, tables.timing, claims
     sections = {make.__name__: section for make in makers if (section := make(results)).rows}
 
-    page = ["# Foraging study", tables.METHOD]
+    notes = [tables.METHOD]
     if overrides := read_manifest(path).overrides:
-        page.append(f"These settings override the presets: {', '.join(overrides)}. See study.json.")
-    page += [section.markdown() for section in sections.values()]
+        notes.append(f"These settings override the presets: {', '.join(overrides)}. See study.json.")
+    page = ["# Foraging study", *notes, *(section.markdown() for section in sections.values())]
     for draw in (figures.learning, figures.outcomes, figures.gate, figures.timing):
         picture = path / f"{draw.__name__}.png"
         if draw is figures.learning or draw.__name__ in sections:
@@ -52,5 +52,5 @@ def publish(path: Path, *shown: str) -> None:
         headers, *rows = (row[: section.brief] for row in (section.headers, *section.rows))
         console().print(table(headers, rows, section.left))
         say()
-    say(tables.METHOD)
+    say("\n".join(notes))
     say(f"Wrote {path / 'report.md'}, with every measure and the figures.")

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -115,8 +116,8 @@ def test_dask_gives_the_same_study_with_no_shared_folder_and_its_loss_is_reporte
 
 
 def test_an_address_with_no_scheduler_is_refused(cli, small_study, monkeypatch):
-    import socket
-
+    for address in ("foo://127.0.0.1:1", "tcp://127.0.0.1:x", "127.0.0.1", ""):
+        assert cli(*small_study, "--scheduler", address, "--out", "out").refused("tcp://HOST:8786")
     monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
