@@ -9,7 +9,7 @@ from ..errors import DeliberationError, InputError
 from ..rl.errors import RLError
 from ..tasks.errors import TaskError
 from ..text import one_line
-from . import curve, export, replay, run, task
+from . import curve, export, replay, rl, run, task
 
 app = typer.Typer(
     help="When should agents be allowed to talk? Run teams under sharing policies and measure the result.",
@@ -21,6 +21,7 @@ app = typer.Typer(
 for command in (run.run, replay.replay, curve.curve, export.export):
     app.command()(command)
 app.add_typer(task.app, name="task")
+app.add_typer(rl.app, name="rl")
 
 
 def main(arguments: list[str] | None = None) -> int:
