@@ -10,6 +10,8 @@ from tests.server import KEY, Server
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
 
+pytest_plugins = ["tests.browser"]
+
 
 @pytest.fixture(autouse=True)
 def no_real_provider(monkeypatch, tmp_path_factory):

@@ -1,0 +1,90 @@
+"""95% intervals over seeds. Where the seeds cannot support one, there is none: never one of no width."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from ..intervals import clustered_wilson
+
+
+class Estimate(NamedTuple):
+    value: float | None
+    low: float | None
+    high: float | None
+    seeds: int
+
+    def above(self, level: float) -> bool:
+        return self.low is not None and self.low > level
+
+    def below(self, level: float) -> bool:
+        return self.high is not None and self.high < level
+
+    def within(self, margin: float) -> bool:
+        return self.above(-margin) and self.below(margin)
+
+    def text(self, spec: str = ".1f") -> str:
+        if self.value is None:
+            return "n/a"
+        interval = "" if self.low is None else f" [{self.low:{spec}}, {self.high:{spec}}]"
+        return f"{self.value:{spec}}{interval}"
+
+
+def mean(values: pd.Series, level: float = 0.95) -> Estimate:
+    """Student's t."""
+    values = values.dropna()
+    if values.empty:
+        return Estimate(None, None, None, 0)
+    centre, n = float(values.mean()), len(values)
+    if _constant(values):
+        return Estimate(centre, None, None, n)
+    reach = float(_t(n, level) * values.std() / n**0.5)
+    return Estimate(centre, centre - reach, centre + reach, n)
+
+
+def amount(values: pd.Series) -> Estimate:
+    """The mean of something that cannot be negative."""
+    estimate = mean(values)
+    return estimate if estimate.low is None else estimate._replace(low=max(estimate.low, 0.0))
+
+
+def difference(these: pd.Series, others: pd.Series, level: float = 0.95) -> Estimate:
+    """Paired t, over the seeds that both have. Each series is indexed by seed."""
+    return mean(these - others, level)
+
+
+def gain(these: pd.Series, others: pd.Series) -> Estimate:
+    """mean(these) / mean(others) - 1, paired by seed, with Fieller's interval.
+
+    That is every ratio r for which a t test cannot tell mean(these - r others) from 0. It is unbounded when
+    mean(others) could itself be 0.
+    """
+    pairs = pd.concat([these, others], axis=1).dropna()
+    x, y, n = pairs.iloc[:, 0], pairs.iloc[:, 1], len(pairs)
+    if not y.any():
+        return Estimate(None, None, None, n)
+    ratio = float(x.mean() / y.mean())
+    if not _constant(x - ratio * y):
+        means = np.array([y.mean(), x.mean()])
+        (a, b), (_, c) = np.outer(means, means) - _t(n) ** 2 * np.cov(y, x) / n
+        if a > 0:
+            reach = max(b * b - a * c, 0) ** 0.5
+            return Estimate(ratio - 1, max(float((b - reach) / a), 0) - 1, float((b + reach) / a) - 1, n)
+    return Estimate(ratio - 1, None, None, n)
+
+
+def share(shares: pd.Series, episodes: pd.Series) -> Estimate:
+    """The mean of each seed's share of its episodes."""
+    if len(shares) < 2:
+        return mean(shares)
+    hits = (shares * episodes).round().astype(int)
+    return Estimate(*clustered_wilson(hits.tolist(), episodes.tolist()), len(shares))
+
+
+def _t(n: int, level: float = 0.95) -> float:
+    return float(stdtrit(n - 1, (1 + level) / 2))
+
+
+def _constant(values: pd.Series) -> bool:
+    return bool(values.max() - values.min() < 1e-9)
