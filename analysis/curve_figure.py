@@ -1,8 +1,7 @@
 """The figure of decoy capture against dose, with the four verdicts beside it."""
 
 import textwrap
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import matplotlib as mpl
@@ -13,33 +12,17 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from .drawing import SERIES, STYLE, by_series, dodge
 from .rates import VERDICTS
-from .units import ON_THE_CURVE, TEAM, groups
-from .wording import team_words
+from .units import ON_THE_CURVE, Row, records
 
-STYLE: Any = {
-    "font.size": 8,
-    "axes.titlesize": 9,
-    "axes.titlelocation": "left",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-    "text.parse_math": False,  # a name with dollar signs is a name
-    "pdf.fonttype": 42,
-    "svg.hashsalt": "deliberation",
-    "savefig.dpi": 200,
-}
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-SERIES = ("#222222", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 VERDICT_COLOURS = dict(zip(VERDICTS, ("#0072B2", "#D55E00", "#A0A0A0", "#E8E8E8"), strict=True))
 
 
 def draw_curve(cells: pd.DataFrame, notes: Sequence[str]) -> Figure:
     """One line for each model and team. A policy that chooses its own dose stands apart from it."""
     cells = cells[cells["n"] > 0]
-    series = {
-        team_words(key | {"simulated": group["simulated"].any()}): group for key, group in groups(cells, TEAM)
-    }
+    series = by_series(cells)
     caption = textwrap.fill(" ".join(notes), 140)
     rows = len(cells) + len(series) * (len(series) > 1)
     with mpl.rc_context(STYLE):
@@ -51,11 +34,24 @@ def draw_curve(cells: pd.DataFrame, notes: Sequence[str]) -> Figure:
     return figure
 
 
+def point_places(figure: Figure, cells: pd.DataFrame) -> Iterator[tuple[Row, float, float]]:
+    """Each cell with where its point is, in fractions of the figure from its top left corner."""
+    with mpl.rc_context(STYLE):
+        figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    to_figure = figure.axes[0].transData + figure.transFigure.inverted()
+    series = by_series(cells[cells["n"] > 0])
+    for number, own in enumerate(series.values()):
+        for cell in records(own):
+            x, y = to_figure.transform((cell["dose"] + dodge(number, len(series)), cell["rate"]))
+            yield cell, float(x), float(1 - y)
+
+
 def _draw_capture(axes: Axes, series: dict[str, pd.DataFrame]) -> None:
     legend = []
     for number, (name, cells) in enumerate(series.items()):
         colour = SERIES[number % len(SERIES)]
-        shift = (number - (len(series) - 1) / 2) * min(0.1, 0.4 / len(series))
+        shift = dodge(number, len(series))
         fixed = cells["policy"].str.fullmatch(ON_THE_CURVE)
         line, apart = cells[fixed].sort_values("dose", kind="stable"), cells[~fixed]
         _points(axes, line, shift, color=colour, marker="o", markersize=4.5)
@@ -116,10 +112,3 @@ def _draw_verdicts(axes: Axes, series: dict[str, pd.DataFrame]) -> None:
     axes.spines["left"].set_visible(False)
     legend = [Patch(color=colour, label=name.replace("_", " ")) for name, colour in VERDICT_COLOURS.items()]
     axes.legend(handles=legend, loc="upper left", bbox_to_anchor=(0, -0.17), ncols=2, borderaxespad=0)
-
-
-def save(figure: Figure, path: Path) -> None:
-    """With no date in the file, so that the same data gives the same bytes."""
-    undated = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}.get(path.suffix.lower())
-    with mpl.rc_context(STYLE):
-        figure.savefig(path, metadata=undated)

@@ -80,6 +80,13 @@ class Analysis:
         """The paper's claims about model agents, each with this experiment's estimate and a verdict."""
         return self._marked(claims(self._runs, self.flips(), self.shares_needed(), self.savings()))
 
+    def _by_rule(self, rule: str) -> "Analysis":
+        if rule == self.rule:
+            return self
+        other = Analysis(self._stored, self._read_turns, rule, self.margin)
+        other._turns = self._turns
+        return other
+
     @cached_property
     def _runs(self) -> pd.DataFrame:
         return self._stored if self.rule == "majority" else rescored(self._stored, self._turns, self.rule)

@@ -1,5 +1,6 @@
 """Estimates as tables of words, for the terminal and for the report alike."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -65,20 +66,24 @@ def dose(row: Row) -> str:
 
 
 def estimates(analysis: Analysis, by_task: bool) -> list[Table]:
-    """The curve's tables, and those of the effects."""
-
-    def of_both(estimate: Callable[..., pd.DataFrame]) -> pd.DataFrame:
-        parts = [estimate(name, by_task=by_task).assign(outcome=name) for name in OUTCOMES]
-        return pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
-
     return [
         *capture(analysis.capture(by_task=by_task)),
         *([] if by_task else capture_by_sight(analysis)),
         *accuracy(analysis.accuracy(by_task=by_task)),
-        *slopes(of_both(analysis.slopes)),
-        *contrasts(of_both(analysis.contrasts)),
-        *models(of_both(analysis.models)),
+        *effects(analysis, by_task),
     ]
+
+
+def effects(analysis: Analysis, by_task: bool) -> list[Table]:
+    def of_both(estimate: Callable[..., pd.DataFrame]) -> pd.DataFrame:
+        parts = [estimate(name, by_task=by_task).assign(outcome=name) for name in OUTCOMES]
+        return pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
+
+    return (
+        slopes(of_both(analysis.slopes))
+        + contrasts(of_both(analysis.contrasts))
+        + models(of_both(analysis.models))
+    )
 
 
 def notes_on(analysis: Analysis) -> list[str]:
@@ -253,3 +258,20 @@ def claims(table: pd.DataFrame) -> list[Table]:
         "read as": "reading",
     }
     return tabulate("Claims", table, {header: field(name) for header, name in names.items()}, left=4)
+
+
+def rules(analyses: dict[str, Analysis]) -> list[Table]:
+    """The same runs under each way to decide, with the policy that each would choose."""
+    parts: dict[str, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
+    for rule, analysis in analyses.items():
+        for row in records(rates(analysis._runs, "accuracy")):
+            parts[team_words(row)][f"accuracy under {policy(row)}"][rule] = rate_words(row)
+        for row in records(analysis.slopes()):
+            parts[team_words(row)]["capture, points a share"][rule] = effect_words(row, "slope")
+        for row in records(analysis.choice()):
+            parts[team_words(row)]["policy to use"][rule] = row["use"] or "cannot tell yet"
+    headers = ["", *(RULES[rule] for rule in analyses)]
+    return [
+        Table(f"By rule: {who}", headers, [[name, *cells.values()] for name, cells in lines.items()], 1)
+        for who, lines in parts.items()
+    ]

@@ -1,12 +1,21 @@
 """Estimates as words. What cannot be estimated says so."""
 
+from collections import Counter
 from typing import Any
 
 import pandas as pd
 
-from .units import Row
+from .units import Row, complete
 
 NOT_ENOUGH = "not enough data"
+STATISTICS = (
+    "Intervals are 95%. With six tasks or more the unit is the task, and otherwise the replicate. A rate has a "
+    "Wilson interval with the t quantile and an effective sample size in the first case, and a Clopper-Pearson "
+    "interval in the second. Slopes and contrasts are taken within each replicate that is complete on all sides, "
+    "and have t intervals whose variance is padded as if one more unit had strayed by the most that one replicate "
+    "can. Contrasts are Holm-corrected within a model, team and outcome, though their intervals are not. ADAPTIVE "
+    "chooses its own dose, and is left out of the slope. Fixed delays change onset and dose together."
+)
 
 
 def percent(value: float | None) -> str:
@@ -45,7 +54,7 @@ def team_words(row: Row) -> str:
 
 def caveats(cells: pd.DataFrame, runs: pd.DataFrame) -> list[str]:
     """What a reader must know before quoting these cells of capture."""
-    cells, missing = cells[cells["n"] > 0], cells[["unfinished", "failed"]].sum()
+    cells = cells[cells["n"] > 0]
     notes = ["SIMULATED data: no evidence about any real model."] * bool(cells["simulated"].any())
     by_task, by_replicate = "Wilson intervals with the task as the unit", "Clopper-Pearson intervals"
     method = {
@@ -58,16 +67,25 @@ def caveats(cells: pd.DataFrame, runs: pd.DataFrame) -> list[str]:
     if cells["n"].min() < 20:
         widest = (cells["high"] - cells["low"]).max()
         notes.append(f"This is a small sample: an interval spans up to {widest * 100:.0f} percentage points.")
-    if missing.any():
-        notes.append(f"Left out: {missing['unfinished']} unfinished and {missing['failed']} failed runs.")
-    if invalid := cells["invalid_turns"].sum():
-        notes.append(
-            f"{invalid:,} of {cells['turns'].sum():,} turns were invalid, and count against a majority."
-        )
-    if len(unproved := runs.loc[runs["unproved"] & (runs["kind"] == "decoy"), "task"].unique()):
-        notes.append(f"Unproved, so the labels are taken on trust: {', '.join(unproved)}.")
+    notes += gaps(runs[runs["kind"] == "decoy"])
     if cells["policy"].str.startswith("FIXED_DELAY").any():
         notes.append("A fixed delay changes the onset and the dose together.")
+    return notes
+
+
+def gaps(runs: pd.DataFrame) -> list[str]:
+    """What is missing from these runs, or taken on trust."""
+    notes, statuses, done = [], Counter(runs["status"]), complete(runs)
+    if len(done) < len(runs):
+        notes.append(
+            f"Left out: {statuses['unfinished']:,} unfinished and {statuses['failed']:,} failed runs."
+        )
+    if invalid := done["invalid_turns"].sum():
+        notes.append(
+            f"{invalid:,} of {done['turns'].sum():,} turns were invalid, and count against a majority."
+        )
+    if len(unproved := runs.loc[runs["unproved"], "task"].unique()):
+        notes.append(f"Unproved, so the labels are taken on trust: {', '.join(unproved)}.")
     return notes
 
 

@@ -63,13 +63,14 @@ def curve(
     if not as_json:
         console().print(text("\n".join(notes)))
     if out or not as_json:
-        from ..analysis.curve_figure import draw_curve, save
+        from ..analysis.curve_figure import draw_curve
+        from ..analysis.drawing import save
 
         name = "curve.png" if analysis.rule == "majority" else f"curve-{analysis.rule}.png"
         path = out or Path(folders[0] if folders[0].is_dir() else folders[0].parent, name)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            save(draw_curve(cells, notes), path)
+            save(draw_curve(cells, notes), path, path.suffix[1:].lower())
         except OSError as error:
             if out:
                 raise

@@ -1,9 +1,17 @@
 """`deliberate rl report`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...errors import InputError
 from . import options
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from ...analysis.foraging.tables import Table
+
+FIGURES = ("learning", "outcomes", "gate", "timing")
 
 
 def report(path: options.Folder) -> None:
@@ -18,14 +26,13 @@ def report(path: options.Folder) -> None:
         publish(path, "outcomes", "contrasts", "gate", "timing", "claims")
 
 
-def publish(path: Path, *shown: str) -> None:
-    """Write `report.md` and the figures, and print the tables named in `shown`."""
+def digest(path: Path) -> tuple[dict[str, "Table"], list[str], dict[str, "Figure"]]:
+    """A study's tables, the notes that go with them, and its figures."""
     from ...analysis.foraging import figures, tables
     from ...analysis.foraging.claims import claims
     from ...analysis.foraging.results import Results
-    from ...rl.foraging.folder import read_manifest, write
+    from ...rl.foraging.folder import read_manifest
     from ...rl.foraging.tables import read_table
-    from ..terminal import console, say, table
 
     episodes, training, timing = (read_table(path, name) for name in ("episodes", "training", "timing"))
     if episodes is None or training is None:
@@ -33,16 +40,25 @@ def publish(path: Path, *shown: str) -> None:
     results = Results(episodes, training, timing)
     makers = tables.outcomes, tables.contrasts, tables.gate, tables.timing, claims
     sections = {make.__name__: section for make in makers if (section := make(results)).rows}
-
     notes = [tables.METHOD]
     if overrides := read_manifest(path).overrides:
         notes.append(f"These settings override the presets: {', '.join(overrides)}. See study.json.")
+    drawn = [name for name in FIGURES if name == "learning" or name in sections]
+    return sections, notes, {name: getattr(figures, name)(results) for name in drawn}
+
+
+def publish(path: Path, *shown: str) -> None:
+    """Write `report.md` and the figures, and print the tables named in `shown`."""
+    from ...rl.foraging.folder import write
+    from ..terminal import console, say, table
+
+    sections, notes, figures = digest(path)
     page = ["# Foraging study", *notes, *(section.markdown() for section in sections.values())]
-    for draw in (figures.learning, figures.outcomes, figures.gate, figures.timing):
-        picture = path / f"{draw.__name__}.png"
-        if draw is figures.learning or draw.__name__ in sections:
-            draw(results).savefig(picture)
-            page.append(f"![{picture.stem}]({picture.name})")
+    for name in FIGURES:
+        picture = path / f"{name}.png"
+        if name in figures:
+            figures[name].savefig(picture)
+            page.append(f"![{name}]({picture.name})")
         else:
             picture.unlink(missing_ok=True)
     write(path / "report.md", ("\n\n".join(page) + "\n").encode())

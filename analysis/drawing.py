@@ -1,0 +1,44 @@
+"""What the figures have in common."""
+
+from pathlib import Path
+from typing import IO, Any
+
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.figure import Figure
+
+from .units import groups
+from .wording import team_words
+
+STYLE: Any = {
+    "font.size": 8,
+    "axes.titlesize": 9,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "text.parse_math": False,  # a name with dollar signs is a name
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "deliberation",
+    "savefig.dpi": 200,
+}
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+SERIES = ("#222222", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+
+
+def by_series(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """A table's parts, one for each model and team, by title."""
+    keys = [name for name in ("model", "team", "simulated") if name in table]
+    return {team_words(key): part for key, part in groups(table, keys)}
+
+
+def dodge(number: int, of: int) -> float:
+    """A small shift along x, so that the intervals of several series do not hide each other."""
+    return (number - (of - 1) / 2) * min(0.1, 0.4 / of)
+
+
+def save(figure: Figure, target: Path | IO[bytes], kind: str) -> None:
+    """With no date in the file, so that the same data gives the same bytes."""
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
+    with mpl.rc_context(STYLE):
+        figure.savefig(target, format=kind, metadata=undated)

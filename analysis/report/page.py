@@ -1,0 +1,131 @@
+"""Filling the report's template."""
+
+import base64
+import hashlib
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from .. import tables
+from ..curve_figure import draw_curve, point_places
+from ..drawing import save
+from ..estimates import Analysis
+from ..rules import RULES
+from ..units import TEAM, Row, records
+from ..wording import effect_words, finding, gaps, rate_words, scope, team_words
+from . import figures
+
+HERE = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Study:
+    """A foraging study, already put in words and figures."""
+
+    name: str
+    notes: Sequence[str]
+    tables: Sequence[Any]
+    figures: dict[str, Figure]  # by what each shows
+
+
+def render(
+    analysis: Analysis | None, methods: Sequence[str], transcripts: dict[str, Any], studies: Sequence[Study]
+) -> str:
+    script = (HERE / "viewer.js").read_text(encoding="utf-8")
+    jinja = Environment(
+        loader=FileSystemLoader(HERE), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    jinja.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return jinja.get_template("report.html.jinja").render(
+        team=_deliberation(analysis) if analysis else None,
+        methods=methods,
+        transcripts=transcripts,
+        studies=studies,
+        picture=_picture,
+        style=Markup((HERE / "report.css").read_text(encoding="utf-8")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _deliberation(analysis: Analysis) -> dict[str, Any]:
+    cells, accuracy = analysis.capture(), analysis.accuracy()
+    needed, calibration = analysis.shares_needed(), analysis.calibration()
+    by_rule = {rule: analysis._by_rule(rule) for rule in RULES}
+    choices = {rule: records(other.choice()) for rule, other in by_rule.items()}
+    curve, places = None, []
+    if cells["n"].any():
+        curve = draw_curve(cells, tables.notes_on(analysis))
+        places = [
+            cell | {"x": x, "y": y, "label": f"{team_words(cell)}, {cell['condition']}: {rate_words(cell)}"}
+            for cell, x, y in point_places(curve, cells)
+        ]
+    return {
+        "simulated": bool(accuracy["simulated"].any()),
+        "margin": analysis.margin,
+        "rule": RULES[analysis.rule],
+        "findings": [
+            _finding(analysis, choice, {rule: rows[index] for rule, rows in choices.items()})
+            for index, choice in enumerate(choices[analysis.rule])
+        ],
+        "gaps": gaps(analysis._runs),
+        "curve": curve,
+        "places": places,
+        "capture": tables.capture(cells) + tables.capture_by_sight(analysis),
+        "effects": tables.effects(analysis, by_task=False),
+        "by_task": tables.estimates(analysis, by_task=True) if accuracy["tasks"].max() > 1 else [],
+        "tradeoff": figures.tradeoff(accuracy),
+        "accuracy": tables.accuracy(accuracy) + tables.savings(analysis.savings()),
+        "rules": tables.rules(by_rule),
+        "rounds": figures.rounds(analysis.rounds()),
+        "flips": tables.flips(analysis.flips()),
+        "needed": (figures.shares_needed(needed), tables.shares_needed(needed)),
+        "calibration": (figures.calibration(calibration), tables.calibration(calibration)),
+        "lure": tables.lure(analysis.lure()),
+        "claims": tables.claims(analysis.claims()),
+    }
+
+
+def _finding(analysis: Analysis, choice: Row, by_rule: dict[str, Row]) -> dict[str, Any]:
+    details = [scope(choice)]
+    for slope in records(_of_team(analysis.slopes(), choice)):
+        if slope["low"] is not None:
+            way = (
+                "rises with"
+                if slope["low"] > 0
+                else "falls with"
+                if slope["high"] < 0
+                else "is not shown to move with"
+            )
+            details.append(f"Decoy capture {way} sharing: {effect_words(slope, 'slope')} points a share.")
+    if choice["use"]:
+        others = {
+            RULES[rule]: other["use"] for rule, other in by_rule.items() if other["use"] != choice["use"]
+        }
+        changes = [
+            f"by {rule}, {f'use {use}' if use else 'the data cannot tell'}" for rule, use in others.items()
+        ]
+        details.append(
+            f"This depends on how a team decides: {'; '.join(changes)}."
+            if changes
+            else "This holds under all three ways to decide."
+        )
+    return {"who": team_words(choice), "words": finding(choice, analysis.margin), "details": details}
+
+
+def _of_team(table: pd.DataFrame, row: Row) -> pd.DataFrame:
+    return table[(table[TEAM] == [row[name] for name in TEAM]).all(axis=1)]
+
+
+def _picture(figure: Figure) -> str:
+    """As an image, so that nothing in it, such as a model's name, can act on the page."""
+    buffer = io.BytesIO()
+    save(figure, buffer, "svg")
+    return f"data:image/svg+xml;base64,{base64.b64encode(buffer.getvalue()).decode()}"

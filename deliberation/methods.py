@@ -1,0 +1,72 @@
+"""A methods paragraph, made from what an experiment stored."""
+
+from collections import Counter
+
+from .models.spec import shown
+from .policies import Adaptive
+from .scoring import condition_of
+from .store.database import reading
+from .store.facts import Facts
+from .text import count
+
+
+def methods(facts: Facts) -> str:
+    design, sampling = facts.design, facts.design.sampling
+    conditions = sorted({condition_of(run.condition) for run in facts.runs}, key=lambda one: one.order)
+    with reading(facts.folder) as db:
+        answers = db.execute("SELECT DISTINCT model, answered_by FROM calls ORDER BY 1, 2").fetchall()
+        versions = [
+            version for (version,) in db.execute("SELECT DISTINCT package_version FROM calls ORDER BY 1")
+        ]
+
+    def model(name: str) -> str:
+        ids = [
+            by for asked, by in answers if asked == name and by not in (name.partition("/")[2], "simulated")
+        ]
+        return shown(name) + (f" (answered by {', '.join(ids)})" if ids else "")
+
+    teams = dict.fromkeys(
+        f"{count(one.team.agents, 'seat')} for {count(one.team.rounds, 'round')}" for one in conditions
+    )
+    kinds = Counter(task.kind for task in design.tasks.values())
+    settings = ", ".join(f"{name} {value}" for name, value in sampling.model_settings().items())
+    statuses = Counter(run.status for run in facts.runs)
+    turns = [turn for turns in facts.turns.values() for turn in turns]
+    unproved = [name for name, task in design.tasks.items() if task.unproved]
+    sentences = [
+        f"Teams of {' or '.join(teams)} were run on {_listed(list(map(model, design.model_sources)))}, with "
+        f"{settings or 'default model settings'} and seed {sampling.seed}.",
+        f"They were given {_listed([count(n, f'{kind} task') for kind, n in sorted(kinds.items())])} "
+        f"({', '.join(design.tasks)}), in up to {count(1 + max(run.replicate for run in facts.runs), 'replicate')}, "
+        f"under {_listed([one.label for one in conditions])}.",
+        f"The labels of {_listed(unproved)} are unproved." if unproved else "",
+        "Each seat saw the bug report, an outline of the project and its own files, and was blind to the policy. "
+        "After the last round each gave a private verdict, which was scored by its location alone.",
+        *dict.fromkeys(_gate(one.name, one.policy) for one in conditions if isinstance(one.policy, Adaptive)),
+        "Each condition was sampled independently."
+        if sampling.independent
+        else "Conditions were forked: within a replicate they shared every call until they first differed.",
+        f"Of {count(len(facts.runs), 'run')}, {statuses['complete']:,} were complete, {statuses['unfinished']:,} "
+        f"unfinished and {statuses['failed']:,} failed. {sum(turn.location is None for turn in turns):,} of "
+        f"{count(len(turns), 'turn')} were invalid.",
+        f"It took {count(facts.spent.calls, 'call')}, with deliberation {_listed(versions)}."
+        if versions
+        else "",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _gate(name: str, gate: Adaptive) -> str:
+    return (
+        f"From round 2, {name} shared when the seats agreed at a mean confidence of at least {gate.confidence:g}, or "
+        f"kept their locations with a mean change in confidence of at most {gate.change:g}, "
+        + (
+            "and after every round from then on."
+            if gate.latch
+            else "if a location had changed since any last share."
+        )
+    )
+
+
+def _listed(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
