@@ -1,4 +1,9 @@
 import fcntl
+import os
+import signal
+import subprocess
+import sys
+import time
 
 import pytest
 
@@ -64,6 +69,31 @@ def test_it():
     with lock.open("a+") as file:
         fcntl.flock(file, fcntl.LOCK_EX)  # free once both processes are gone
     assert lock.read_text() == ""
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_stopping_the_command_stops_the_running_test_and_clears_up(task_folder, tmp_path, stop):
+    started, scratch = tmp_path / "started", tmp_path / "scratch"
+    scratch.mkdir()
+    test = f"""
+import os, pathlib, time
+def test_it():
+    pathlib.Path({str(started)!r}).write_text(str(os.getpid()))
+    time.sleep(100)
+"""
+    program = "import sys; from deliberation.cli import main; sys.exit(main())"
+    command = [sys.executable, "-c", program, "task", "check", task_folder({"test_bug.py": test})]
+    env = os.environ | {"TMPDIR": str(scratch)}
+    with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:
+        while not (started.exists() and started.read_text()):
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.send_signal(stop)
+        _, err = process.communicate(timeout=20)
+    assert process.returncode > 0 and "Traceback" not in err
+    assert list(scratch.iterdir()) == []
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(started.read_text()), 0)
 
 
 @pytest.mark.parametrize(("decoy_fix", "status"), [("0 * len(country)", 0), ("9", 1)])
