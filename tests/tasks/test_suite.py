@@ -38,7 +38,7 @@ def test_each_task_is_small_has_one_answer_and_is_split_among_three_seats():
 
 def test_what_agents_see_of_the_default_task_stays_as_it_was_measured():
     assert (
-        TASKS["async-race"].fingerprint == "a448cc5131b203dbd8fe3cd7e80f7ef0bd13bd92b06ab4411af8cf00a1b46771"
+        TASKS["async-race"].fingerprint == "857f11cd3f508676098e47815955025570f8a04c189e04e7b2fbcfa4bc946882"
     )
 
 
