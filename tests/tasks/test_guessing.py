@@ -128,7 +128,11 @@ def test_no_cheap_rule_finds_the_answer_in_over_a_third_of_the_tasks(label):
 
 
 def test_a_rule_that_knows_the_answer_would_be_caught():
-    assert hits(TASKS, "truth", lambda p: p.location in p.task.truth, max, POOLS["functions"]) == len(TASKS)
+    assert hits(TASKS, "truth", lambda p: p.location in p.task.truth, max, POOLS["locations"]) == len(TASKS)
+
+
+def test_top_levels_and_constructors_cannot_be_ruled_out():
+    assert {"<module>", "__init__"} <= {re.split(r"::|\.", task.truth[0])[-1] for task in TASKS}
 
 
 @pytest.mark.parametrize("label", ["truth", "decoy"])

@@ -1,5 +1,6 @@
 from orders import Orders
 from provider import Provider
+from rates import in_euros
 from worker import drain
 
 
@@ -19,3 +20,14 @@ def test_a_lost_reply_and_a_second_press_make_one_charge():
         orders.submit(order.number)
     drain(orders, Provider(processor, "secret", sleep=lambda seconds: None))
     assert list(charges.values()) == [first.receipt, second.receipt]
+
+
+def test_a_rate_is_fetched_again_after_a_timeout():
+    lost_replies = [TimeoutError()]
+
+    def fetch(path):
+        if lost_replies:
+            raise lost_replies.pop()
+        return {"EUR": 1.2}
+
+    assert in_euros(1000, "GBP", fetch, sleep=lambda seconds: None) == 1200

@@ -1,8 +1,8 @@
 from collections import Counter
 
-from backlog import Backlog
 from courier import Courier
 from feed import Feed
+from settings import status_light, subscribe
 
 
 def test_a_burst_reaches_a_customer_who_limits_our_rate():
@@ -15,11 +15,18 @@ def test_a_burst_reaches_a_customer_who_limits_our_rate():
         received.append(body["data"])
         return 200
 
-    backlog = Backlog()
-    feed = Feed(backlog, lambda: now, {"big": ["https://big.example.com/hook"]})
-    courier = Courier(backlog, customer, lambda: now)
+    feed = Feed(lambda: now, {"big": ["https://big.example.com/hook"]})
+    courier = Courier(feed.backlog, customer, lambda: now)
     for number in range(300):
         feed.publish("big", "contact.created", number)
     for now in range(1000, 1060):
         courier.tick()
     assert sorted(received) == list(range(300))
+
+
+def test_a_server_that_limits_our_rate_counts_as_reachable():
+    def busy(url, body):
+        return 429
+
+    assert status_light(busy, "https://big.example.com") == "amber"
+    assert subscribe({}, busy, "big", "https://big.example.com") == "Saved, but your server answered 429."

@@ -1,15 +1,16 @@
+import probe
 from alarms import Alarms
 from gateway import Gateway
 from units import read_units
 
 
-def frame(probe, tenths):
-    body = b"\xa5" + probe.to_bytes(2, "big") + tenths.to_bytes(2, "big", signed=True) + b"\x5a"
-    return body + bytes([sum(body) % 256])
-
-
 def test_only_the_unit_that_is_too_warm_raises_an_alarm():
-    alarms = Alarms(read_units(["1,Dairy,5", "2,Freezer,-15", "3,Thawing freezer,-15"]))
-    for _ in range(5):
-        Gateway(alarms).on_packet(frame(1, 35) + frame(2, -190) + frame(3, -80))
-    assert alarms.messages() == ["Thawing freezer: too warm"]
+    alarms = Alarms(read_units(["1,Dairy,5", "2,Freezer,-15", "3,Thawing,-15"]))
+    gateway = Gateway(alarms)
+    for frame in (probe.hello(2, 60, -70), probe.door(2, 40_000)):
+        gateway.on_frame(frame)
+    for number, celsius in [(1, 3.5), (2, -19), (3, -8)] * 5:
+        gateway.on_frame(probe.reading(number, celsius, battery=90))
+    assert gateway.log[2][:2] == [(2, 60, -70), (2, 40_000)]
+    assert alarms.messages() == ["Thawing: too warm"]
+    assert gateway.inspection_sheet() == {"Dairy": "pass", "Freezer": "pass", "Thawing": "fail"}

@@ -20,21 +20,25 @@ class Connection:
         pass
 
 
-async def finished_after_two_phones_lose_signal():
+async def finished_after_phones_lose_signal():
     server = Server(Api(Wallets(Pool([Connection(), Connection()]))))
 
     def pay(socket, payer, payee):
         return server.on_request(socket, "transfer", {"payer": payer, "payee": payee, "cents": 500})
 
-    for socket in ("a", "b"):
-        pay(socket, "ana", "ben")
+    for request in (
+        lambda: pay("phone", "ana", "ben"),
+        lambda: server.on_request("phone", "watch", {"owner": "ana", "cents": 0}),
+    ) * 2:
+        request()
         await turns(2)
-        server.on_close(socket)
+        server.on_close("phone")
         await turns(20)
+        assert asyncio.all_tasks() == {asyncio.current_task()}, "work goes on for a phone that has left"
     payments = [pay(n, *pair) for n, pair in enumerate([("ana", "ben"), ("ben", "ana")] * 2)]
     await turns(200)
     return [payment.done() and payment.exception() is None for payment in payments]
 
 
 def test_payments_go_on_after_clients_hang_up():
-    assert asyncio.run(finished_after_two_phones_lose_signal()) == [True] * 4
+    assert asyncio.run(finished_after_phones_lose_signal()) == [True] * 4

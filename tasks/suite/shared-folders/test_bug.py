@@ -15,3 +15,4 @@ def test_a_contractor_reads_only_the_folder_he_was_given():
     for name in ("birch", "acme/../birch", "acme-labs"):
         with pytest.raises(PermissionError):
             portal.open("contractor", f"clients/{name}/contract.txt")
+    assert list(portal.download("contractor", "clients/acme")) == ["clients/acme/contract.txt"]

@@ -1,4 +1,4 @@
-from display import lines, reopen, save
+from display import lines, reopen, save, tints
 from sheet import Sheet
 
 
@@ -11,3 +11,4 @@ def test_a_change_reaches_the_total():
     sheet.enter("guests", "50")
     assert sheet.value("catering") == 1500
     assert lines(sheet) == lines(reopen(save(sheet)))
+    assert tints(sheet, "guests") == {"guests": "grey", "catering": "orange", "total": "orange"}

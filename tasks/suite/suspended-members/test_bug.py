@@ -4,6 +4,7 @@ import copy
 import pytest
 from board import Board
 from conduct import Conduct
+from inbox import Inbox
 from moderation import Moderation
 from profiles import Profiles
 
@@ -21,6 +22,7 @@ async def post_before_and_after_a_suspension():
     board = Board(Conduct(profiles, banned_words=[]))
     await profiles.register("troll")
     await board.start("troll", "Tabs", "Tabs are better.")
+    await Inbox(board.conduct).send("troll", "troll", "A reminder.")
     await Moderation(profiles).rule("mod", "troll", True, "flooding")
     with pytest.raises(PermissionError):
         await board.reply("troll", "Tabs", "Still here.")

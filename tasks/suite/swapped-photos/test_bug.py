@@ -13,9 +13,16 @@ class Node:
         return data[:4]
 
 
+class OverloadedNode:
+    async def resize(self, data, width):
+        for _ in range(1000):
+            await asyncio.sleep(0)
+        raise TimeoutError
+
+
 def test_each_listing_gets_its_own_cover():
     bucket = Bucket("https://img.example.com")
-    gallery = Gallery(Resizer([Node(), Node()]), bucket)
+    gallery = Gallery(Resizer([OverloadedNode(), Node()]), bucket)
     form = {1: ("a/IMG_0001.JPG", b"barn" * 20), 2: ("b/IMG_0001.JPG", b"flat" * 2)}
     asyncio.run(receive(gallery, form))
     assert [bucket.get(card["picture"]) for card in gallery.cards([1, 2])] == [b"barn", b"flat"]

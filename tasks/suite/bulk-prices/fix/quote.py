@@ -3,6 +3,10 @@ from bisect import bisect_left, bisect_right
 from tariffs import CARRIAGE, find
 
 
+def each(product, count):
+    return product.scale.cents[bisect_right(product.scale.breaks, count)]
+
+
 def delivery(grams):
     return CARRIAGE.cents[bisect_left(CARRIAGE.breaks, grams)]
 
@@ -12,7 +16,3 @@ def total(basket):
     goods = sum(each(product, count) * count for product, count in lines)
     grams = sum(product.grams * count for product, count in lines)
     return goods + delivery(grams) if lines else 0
-
-
-def each(product, count):
-    return product.scale.cents[bisect_right(product.scale.breaks, count)]

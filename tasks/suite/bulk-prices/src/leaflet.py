@@ -17,6 +17,5 @@ def carriage_lines():
 
 
 def price_list():
-    """The terms that we print, and are bound by."""
     lines = [line for name, product in PRODUCTS.items() for line in product_lines(name, product.scale)]
     return "\n".join([*lines, *carriage_lines()])

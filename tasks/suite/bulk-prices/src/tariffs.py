@@ -2,8 +2,6 @@ from typing import NamedTuple
 
 
 class Scale(NamedTuple):
-    """There is one more price than there are breaks."""
-
     breaks: tuple[int, ...]
     cents: tuple[int, ...]
 

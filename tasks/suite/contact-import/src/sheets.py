@@ -9,7 +9,6 @@ def column(title):
 
 
 def read_rows(path):
-    """Reads no further than the caller asks, since an upload may be larger than memory."""
     with open(path, newline="", encoding="utf-8-sig") as file:
         lines = csv.reader(file)
         columns = [column(title) for title in next(lines, [])]

@@ -19,7 +19,15 @@ def place(row, audience):
 
 
 def preview(path):
-    return [(row.get("name", ""), row.get("email", "")) for row in islice(read_rows(path), 50)]
+    rows = read_rows(path)
+    shown = [(row.get("name", ""), row.get("email", "")) for row in islice(rows, 50)]
+    return {"shown": shown, "more": sum(1 for _ in rows)}
+
+
+def address_batches(path, size=500):
+    rows = read_rows(path)
+    while batch := list(islice(rows, size)):
+        yield [row["email"] for row in batch if plausible(row.get("email", ""))]
 
 
 def summary(counts):

@@ -1,9 +1,9 @@
-from backlog import Delivery
+from backlog import Backlog, Delivery
 
 
 class Feed:
-    def __init__(self, backlog, clock, subscriptions):
-        self.backlog = backlog
+    def __init__(self, clock, subscriptions):
+        self.backlog = Backlog()
         self.clock = clock
         self.subscriptions = subscriptions
         self.latest = 0

@@ -13,7 +13,7 @@ class Throttled(Refused):
 def post(transport, url, body):
     try:
         status = transport(url, body)
-    except OSError as error:
+    except Exception as error:
         raise Unavailable(str(error)) from error
     if status >= 500:
         raise Unavailable(status)

@@ -15,3 +15,16 @@ def status_light(transport, url):
     except Unavailable:
         return "red"
     return "green"
+
+
+def subscribe(subscriptions, transport, customer, url):
+    try:
+        post(transport, check_url(url), {"type": "ping"})
+    except Refused as refusal:
+        message = f"Saved, but your server answered {refusal}."
+    except Unavailable:
+        return "Not saved: we could not reach your server."
+    else:
+        message = "Saved."
+    subscriptions.setdefault(customer, set()).add(url)
+    return message

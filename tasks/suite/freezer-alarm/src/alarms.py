@@ -10,7 +10,7 @@ class Alarms:
 
     def observe(self, reading):
         recent = self.recent[reading.probe]
-        recent.append(reading.celsius)
+        recent.append(reading.tenths / 10)
         if len(recent) == recent.maxlen:  # an open door should not count
             self.judge(self.units[reading.probe], median(recent))
 

@@ -1,25 +1,23 @@
 import struct
-from typing import NamedTuple
+from collections import namedtuple
 
-START = 0xA5
-SIZE = 7
+Reading = namedtuple("Reading", "probe tenths battery")
+Door = namedtuple("Door", "probe seconds_open")
+Hello = namedtuple("Hello", "probe uptime signal")
 
-
-class Reading(NamedTuple):
-    probe: int
-    celsius: float
-    battery: int
-
-
-def decode(frame):
-    probe, tenths, battery = struct.unpack(">xHHBx", frame)
-    return Reading(probe, tenths / 10, battery)
+KINDS = {
+    1: (Reading, struct.Struct(">HHB")),
+    2: (Door, struct.Struct(">HH")),
+    3: (Hello, struct.Struct(">HIb")),
+}
 
 
 def intact(frame):
-    return len(frame) == SIZE and frame[0] == START and sum(frame[:-1]) % 256 == frame[-1]
+    if len(frame) < 2 or frame[0] not in KINDS:
+        return False
+    return len(frame) == KINDS[frame[0]][1].size + 2 and sum(frame[:-1]) % 256 == frame[-1]
 
 
-def split(packet):
-    """A radio packet holds whole frames, back to back."""
-    return [packet[start : start + SIZE] for start in range(0, len(packet), SIZE)]
+def decode(frame):
+    kind, layout = KINDS[frame[0]]
+    return kind(*layout.unpack(frame[1:-1]))

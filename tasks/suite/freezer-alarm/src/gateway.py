@@ -1,14 +1,22 @@
-from frames import decode, intact, split
+from collections import defaultdict
+
+from frames import Reading, decode, intact
 
 
 class Gateway:
     def __init__(self, alarms):
         self.alarms = alarms
-        self.damaged = 0
+        self.log = defaultdict(list)
 
-    def on_packet(self, packet):
-        for frame in split(packet):
-            if not intact(frame):
-                self.damaged += 1
-            elif (reading := decode(frame)).probe in self.alarms.units:
-                self.alarms.observe(reading)
+    def on_frame(self, frame):
+        if intact(frame) and (message := decode(frame)).probe in self.alarms.units:
+            self.log[message.probe].append(message)
+            if isinstance(message, Reading):
+                self.alarms.observe(message)
+
+    def inspection_sheet(self):
+        sheet = {}
+        for probe, unit in self.alarms.units.items():
+            readings = [entry.tenths / 10 for entry in self.log[probe] if isinstance(entry, Reading)]
+            sheet[unit.name] = "pass" if readings and max(readings) <= unit.limit + 3 else "fail"
+        return sheet

@@ -1,3 +1,4 @@
+import asyncio
 from collections import Counter
 
 
@@ -20,3 +21,9 @@ class Api:
 
     async def overview(self, owner):
         return {"owner": owner, "cents": await self.wallets.balance(owner)}
+
+    async def watch(self, owner, cents):
+        """Answers once the balance differs from the one on the phone's screen."""
+        while (latest := await self.overview(owner))["cents"] == cents:
+            await asyncio.sleep(1)
+        return latest

@@ -3,7 +3,6 @@ import asyncio
 
 class Pool:
     def __init__(self, connections):
-        self.size = len(connections)
         self.idle = asyncio.Queue()
         for connection in connections:
             self.idle.put_nowait(connection)
@@ -20,5 +19,6 @@ class Pool:
         self.idle.put_nowait(connection)
         return rows
 
-    def in_use(self):
-        return self.size - self.idle.qsize()
+    async def value(self, query, *parameters):
+        rows = await self.run([(query, parameters)])
+        return rows[0][0] if rows else None

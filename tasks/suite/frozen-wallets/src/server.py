@@ -1,6 +1,6 @@
 import asyncio
 
-ACTIONS = ("transfer", "split_bill", "overview")
+ACTIONS = ("transfer", "split_bill", "overview", "watch")
 
 
 class Server:

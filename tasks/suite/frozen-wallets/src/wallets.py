@@ -12,8 +12,7 @@ class Wallets:
         self.locks = defaultdict(asyncio.Lock)
 
     async def balance(self, owner):
-        rows = await self.pool.run([(READ, (owner,))])
-        return rows[0][0] if rows else 0
+        return await self.pool.value(READ, owner) or 0
 
     async def apply(self, changes):
         async with AsyncExitStack() as held:

@@ -4,10 +4,10 @@ MINUTES_TO_PAY = {"web": 10, "phone": 30}
 
 
 class Office:
-    def __init__(self, hall, clock):
+    def __init__(self, hall, clock, set_alarm):
         self.hall = hall
         self.clock = clock
-        self.agenda = Agenda()
+        self.agenda = Agenda(set_alarm)
         self.holds = {}
 
     def hold(self, seat, channel):
@@ -23,5 +23,5 @@ class Office:
         self.hall.move(seat, "held", "sold")
         self.agenda.cancel(self.holds.pop(seat))
 
-    def every_second(self):
+    def on_alarm(self):
         self.agenda.run_until(self.clock())

@@ -1,10 +1,8 @@
 from schema import insert
 
-BULKY = {"desk", "sofa", "wardrobe"}
 
-
-def warehouse(product):
-    return "Corby" if product in BULKY else "Luton"
+def warehouse(db, product):
+    return db.execute("SELECT warehouse FROM products WHERE name = ?", (product,)).fetchone()[0]
 
 
 def accept(db, customer, prices):
@@ -12,9 +10,13 @@ def accept(db, customer, prices):
 
 
 def send(db, order, products, day):
-    """Each warehouse sends its own part, with its own tracking."""
-    for name in sorted({warehouse(product) for product in products}):
+    for name in sorted({warehouse(db, product) for product in products}):
         insert(db, "shipments", order_id=order, warehouse=name, sent=day)
+
+
+def manifest(db, name, day):
+    query = "SELECT order_id FROM shipments WHERE warehouse = ? AND sent = ? ORDER BY order_id"
+    return [row[0] for row in db.execute(query, (name, day))]
 
 
 def refund(db, order, cents):

@@ -1,6 +1,7 @@
 import sqlite3
 
 TABLES = """
+CREATE TABLE products (name TEXT PRIMARY KEY, warehouse TEXT NOT NULL);
 CREATE TABLE orders (id INTEGER PRIMARY KEY, customer TEXT NOT NULL, cents INTEGER NOT NULL);
 CREATE TABLE shipments (order_id INTEGER REFERENCES orders, warehouse TEXT, sent TEXT);
 CREATE TABLE refunds (order_id INTEGER REFERENCES orders, cents INTEGER CHECK (cents > 0));

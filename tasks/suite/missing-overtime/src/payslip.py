@@ -1,6 +1,6 @@
 from collections import defaultdict
 
-from periods import pay_day, period_of, week_of
+from periods import pay_day, period_of, tax_year, week_of
 from rates import gross, split_hours
 from shifts import worked
 
@@ -12,8 +12,14 @@ def weekly_hours(shifts):
     return list(totals.values())
 
 
+def heading(worker, day):
+    paid = pay_day(day)
+    return f"{worker}, paid {paid.day} {paid:%B} {paid.year}, tax year {tax_year(paid)}"
+
+
 def payslip(shifts, worker, grade, day):
     weeks = [split_hours(hours) for hours in weekly_hours(worked(shifts, worker, *period_of(day)))]
     plain = sum(week[0] for week in weeks)
     overtime = sum(week[1] for week in weeks)
-    return {"plain": plain, "overtime": overtime, "cents": gross(grade, plain, overtime), "on": pay_day(day)}
+    cents = gross(grade, plain, overtime)
+    return {"heading": heading(worker, day), "plain": plain, "overtime": overtime, "cents": cents}

@@ -16,3 +16,8 @@ def period_of(day):
 
 def pay_day(day):
     return period_of(day)[1] + timedelta(days=4)
+
+
+def tax_year(day):
+    first = day.year if day >= date(day.year, 4, 6) else day.year - 1
+    return f"{first}/{(first + 1) % 100:02d}"

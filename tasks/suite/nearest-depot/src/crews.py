@@ -1,12 +1,18 @@
 from dataclasses import dataclass, field
 
+from sphere import Point
+
 
 @dataclass
 class Crew:
     name: str
-    base: object
+    base: Point
     capacity: int = 40
     calls: list = field(default_factory=list)
+
+
+def read_crews(rows):
+    return [Crew(row["name"], Point(float(row["lat"]), float(row["lon"]))) for row in rows]
 
 
 def available(crews):

@@ -1,24 +1,20 @@
-from crews import Crew, available
+from crews import available
 from sphere import Point, kilometres
 
-
-def read_crews(rows):
-    return [
-        Crew(row["name"], Point(latitude=float(row["lat"]), longitude=float(row["lon"])))
-        for row in rows
-    ]
+WORKSHOP = Point(50.11, 8.68)
 
 
 def assign(call, crews, postcodes):
-    site = Point(*postcodes.position(call["postcode"]))
+    site = postcodes.centres[call["postcode"]]
     return min(available(crews), key=lambda crew: kilometres(crew.base, site))
+
+
+def collection_fee(call, postcodes):
+    """In cents, for a machine that has to go to the workshop."""
+    return 2500 + 10 * round(kilometres(WORKSHOP, postcodes.centres[call["postcode"]]))
 
 
 def job_sheet(call, crews, postcodes):
     crew = assign(call, crews, postcodes)
     crew.calls.append(call)
-    return {
-        "crew": crew.name,
-        "fault": call["fault"].strip(),
-        "map": postcodes.pin(call["postcode"]),
-    }
+    return {"crew": crew.name, "fault": call["fault"].strip(), "map": postcodes.pin(call["postcode"])}

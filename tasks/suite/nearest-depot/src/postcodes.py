@@ -1,21 +1,22 @@
-import csv
+import json
+
+from sphere import Point
 
 
 class Postcodes:
-    def __init__(self, lines):
-        self.rows = {row["code"]: row for row in csv.DictReader(lines)}
-
-    def row(self, code):
-        code = code.strip().zfill(5)
-        if code not in self.rows:
-            raise LookupError(f"unknown postcode {code}")
-        return self.rows[code]
-
-    def position(self, code):
-        """In the order that GeoJSON and our maps use."""
-        row = self.row(code)
-        return float(row["lon"]), float(row["lat"])
+    def __init__(self, geojson):
+        self.features = {}
+        self.centres = {}
+        for feature in json.loads(geojson)["features"]:
+            code = feature["properties"]["code"]
+            self.features[code] = feature
+            self.centres[code] = Point(*feature["geometry"]["coordinates"])
 
     def pin(self, code):
-        geometry = {"type": "Point", "coordinates": self.position(code)}
-        return {"type": "Feature", "geometry": geometry, "properties": {"name": self.row(code)["town"]}}
+        return {"type": "FeatureCollection", "features": [self.features[code]]}
+
+    def on_screen(self, west, south, east, north):
+        for code, feature in self.features.items():
+            x, y = feature["geometry"]["coordinates"]
+            if west <= x <= east and south <= y <= north:
+                yield code

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Product:
-    """As the shop's pages show it: weight in kilograms, size in centimetres."""
-
     sku: str
     weight: float
     size: tuple[float, float, float]
@@ -19,6 +17,17 @@ def read_products(lines):
     return products
 
 
-def describe(product):
-    sides = " x ".join(f"{side:g}" for side in product.size)
-    return f"{sides} cm, {product.weight:g} kg"
+def stack(products):
+    """The size of the products laid flat, one on another."""
+    sides = [sorted(product.size, reverse=True) for product in products]
+    return max(side[0] for side in sides), max(side[1] for side in sides), sum(side[2] for side in sides)
+
+
+def describe(products):
+    """For the page of a product, or of a set."""
+    sides = " x ".join(f"{side:g}" for side in stack(products))
+    return f"{sides} cm, {sum(product.weight for product in products):g} kg"
+
+
+def fits_gift_box(products):
+    return all(side <= most for side, most in zip(stack(products), (40, 30, 20)))

@@ -13,5 +13,8 @@ class Topic:
     def append(self, key, message):
         self.logs[crc32(key.encode()) % len(self.logs)].append(message)
 
+    def end(self, partition):
+        return len(self.logs[partition])
+
     def fetch(self, partition, offset, limit=20):
         return self.logs[partition][offset : offset + limit]

@@ -6,18 +6,14 @@ from paths import canonical
 class Grants:
     def __init__(self):
         self.folders = defaultdict(set)
-        self.groups = defaultdict(set)
 
-    def give(self, holder, folder):
+    def give(self, user, folder):
         if not (folder := canonical(folder)):
             raise ValueError("the top folder cannot be shared")
-        self.folders[holder].add(folder)
+        self.folders[user].add(folder)
 
-    def revoke(self, holder, folder):
-        self.folders[holder].discard(canonical(folder))
-
-    def enrol(self, user, group):
-        self.groups[user].add(group)
+    def revoke(self, user, folder):
+        self.folders[user].discard(canonical(folder))
 
     def held_by(self, user):
-        return set().union(*(self.folders[holder] for holder in (user, *self.groups[user])))
+        return sorted(self.folders[user])

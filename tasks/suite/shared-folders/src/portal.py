@@ -1,5 +1,5 @@
 from guard import Guard
-from paths import breadcrumbs, canonical
+from paths import breadcrumbs, canonical, within
 
 
 class Portal:
@@ -13,6 +13,12 @@ class Portal:
         Guard(self.grants).require(user, path)
         self.audit.append((user, path))
         return {"trail": breadcrumbs(path), "text": self.documents[path]}
+
+    def download(self, user, folder):
+        folder = canonical(folder)
+        Guard(self.grants).require(user, folder)
+        self.audit.append((user, folder))
+        return {path: text for path, text in self.documents.items() if within(path, folder)}
 
     def search(self, user, word):
         """The documents that mention a word, among those that the user may read."""

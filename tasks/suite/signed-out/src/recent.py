@@ -19,6 +19,12 @@ class Recent:
         self.trim(self.capacity - 1)
         self.entries[key] = value
 
+    def keys(self):
+        return list(reversed(self.entries))
+
+    def values(self):
+        return list(reversed(self.entries.values()))
+
     def discard(self, key):
         self.entries.pop(key, None)
 

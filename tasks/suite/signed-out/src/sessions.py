@@ -5,9 +5,9 @@ IDLE_SECONDS = 8 * 3600
 
 
 class Sessions:
-    def __init__(self, clock, capacity=500):
+    def __init__(self, clock, licensed_seats):
         self.clock = clock
-        self.live = Recent(capacity)
+        self.live = Recent(licensed_seats)
 
     def begin(self, user):
         token = new_token()
@@ -21,6 +21,9 @@ class Sessions:
             return None
         session["seen"] = self.clock()
         return session["user"]
+
+    def last_active(self, count):
+        return [session["user"] for session in self.live.values()[:count]]
 
     def end(self, token):
         self.live.discard(digest(token))

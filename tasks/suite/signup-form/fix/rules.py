@@ -1,24 +1,25 @@
 import re
 
-
-def present(value):
-    return bool(value)
+WORDING = {"empty": "is missing", "size": "is too long", "shape": "does not look right"}
 
 
 def compile_rules(fields):
     rules = []
     for name, longest, pattern in fields:
-        rules.append((name, present, "is missing"))
-        rules.append((name, lambda value, longest=longest: len(value) <= longest, "is too long"))
+        rules.append((name, "empty", bool))
+        rules.append((name, "size", lambda value, longest=longest: len(value) <= longest))
         if pattern:
-            rules.append((name, re.compile(pattern).fullmatch, "does not look right"))
+            rules.append((name, "shape", re.compile(pattern).fullmatch))
     return rules
+
+
+def broken(rules, values):
+    return filter(lambda rule: not rule[2](values.get(rule[0], "")), rules)
 
 
 def complaints(rules, values):
     """The first complaint about each field."""
     found = {}
-    for name, holds, message in rules:
-        if name not in found and not holds(values.get(name, "")):
-            found[name] = f"Your {name} {message}."
+    for name, kind, _ in broken(rules, values):
+        found.setdefault(name, f"Your {name} {WORDING[kind]}.")
     return found

@@ -1,11 +1,17 @@
 import unicodedata
 from urllib.parse import parse_qsl
 
+SPECIAL = {
+    "email": lambda value: value.removeprefix("mailto:"),
+    "postcode": lambda value: value.upper(),
+}
 
-def tidy(value):
-    return " ".join(unicodedata.normalize("NFC", value).split())
+
+def tidy(name, value):
+    value = " ".join(unicodedata.normalize("NFC", value).split())
+    return SPECIAL.get(name, lambda value: value)(value)
 
 
 def read_form(body, fields):
     sent = dict(parse_qsl(body))
-    return {field.name: tidy(sent.get(field.name, "")) for field in fields}
+    return {field.name: tidy(field.name, sent.get(field.name, "")) for field in fields}

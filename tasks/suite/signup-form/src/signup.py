@@ -13,6 +13,8 @@ class Signup:
 
     def submit(self, body):
         """What to tell the visitor: nothing, if the account was made."""
+        if len(body) > 10_000:
+            return {"form": "What you sent is too long."}
         values = read_form(body, SIGNUP)
         if found := complaints(self.rules, values):
             return found

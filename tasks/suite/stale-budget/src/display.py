@@ -8,6 +8,11 @@ def lines(sheet):
     return [f"{cell:<{width}} {sheet.value(cell):>10,.2f}" for cell in sheet.texts]
 
 
+def tints(sheet, selected):
+    blue = dict.fromkeys(sheet.links.upstream(selected), "blue")
+    return blue | dict.fromkeys(sheet.links.downstream(selected), "orange") | {selected: "grey"}
+
+
 def save(sheet):
     return json.dumps(sheet.texts, indent=2)
 

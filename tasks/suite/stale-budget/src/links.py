@@ -6,14 +6,6 @@ class Links:
         self.inputs = defaultdict(set)
         self.readers = defaultdict(set)
 
-    def downstream(self, cell):
-        found, queue = {cell}, list(self.readers[cell])
-        while queue:
-            if (other := queue.pop()) not in found:
-                found.add(other)
-                queue.extend(self.inputs[other])
-        return found
-
     def connect(self, cell, inputs):
         """Replace what a cell reads."""
         for old in self.inputs[cell]:
@@ -21,3 +13,19 @@ class Links:
         self.inputs[cell] = set(inputs)
         for new in inputs:
             self.readers[new].add(cell)
+
+    def upstream(self, cell):
+        found, queue = {cell}, list(self.inputs[cell])
+        while queue:
+            if (other := queue.pop()) not in found:
+                found.add(other)
+                queue.extend(self.inputs[other])
+        return found
+
+    def downstream(self, cell):
+        found, queue = {cell}, list(self.readers[cell])
+        while queue:
+            if (other := queue.pop()) not in found:
+                found.add(other)
+                queue.extend(self.inputs[other])
+        return found

@@ -7,23 +7,17 @@ class Archive:
     def __init__(self, folder, keep=3):
         self.folder = folder
         self.keep = keep
+        folder.mkdir(parents=True, exist_ok=True)
+        self.number = max((int(path.stem) for path in folder.glob("*.json")), default=0)
 
-    def files(self):
-        return {path.stem.removeprefix("snapshot-"): path for path in self.folder.glob("snapshot-*.json")}
+    def read(self, back=0):
+        if back >= min(self.number, self.keep):
+            return {}
+        return json.loads((self.folder / f"{self.number - back}.json").read_text())
 
     def write(self, state):
-        number = max(map(int, self.files()), default=0) + 1
         draft = self.folder / "draft.tmp"
         draft.write_text(json.dumps(state))
-        draft.replace(self.folder / f"snapshot-{number}.json")
-        self.prune(number - self.keep)
-
-    def read(self):
-        if not (files := self.files()):
-            return {}
-        return json.loads(files[max(files, key=int)].read_text())
-
-    def prune(self, up_to):
-        for number, path in self.files().items():
-            if int(number) <= up_to:
-                path.unlink()
+        draft.replace(self.folder / f"{self.number + 1}.json")
+        self.number += 1
+        (self.folder / f"{self.number - self.keep}.json").unlink(missing_ok=True)

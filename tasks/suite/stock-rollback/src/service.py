@@ -11,12 +11,15 @@ class Service:
         verb, sku, count = line.split()
         actions = {"IN": self.stock.receive, "OUT": self.stock.pick, "BIN": self.stock.write_off}
         actions[verb](sku, int(count))
+        if verb == "BIN":  # the accounts office reads losses from the archive
+            self.save()
         return self.stock.shelf[sku]
 
-    def every_hour(self):
-        if self.stock.changed:
-            self.archive.write(self.stock.state())
-            self.stock.changed = False
-
-    def stop(self):
+    def save(self):
         self.archive.write(self.stock.state())
+        self.stock.changed = False
+
+    def checkpoint(self):
+        """Called every hour, and on shutdown."""
+        if self.stock.changed:
+            self.save()

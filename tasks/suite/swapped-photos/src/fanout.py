@@ -3,7 +3,6 @@ from contextlib import aclosing
 
 
 async def spread(function, items):
-    """Start every call at once, and yield each result as soon as there is one."""
     running = [asyncio.ensure_future(function(item)) for item in items]
     try:
         for result in asyncio.as_completed(running):

@@ -9,7 +9,6 @@ def lookup(settings, path):
 
 
 def overlay(base, changes):
-    """New settings: `base`, with the value at each dotted path of `changes` replaced."""
     result = dict(base)
     for path, value in changes.items():
         *sections, last = path.split(".")

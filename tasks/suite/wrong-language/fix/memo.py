@@ -1,22 +1,17 @@
-def signature(function, arguments, options):
-    return (function.__qualname__, *arguments, *sorted(options.items()))
-
-
 class Memo:
-    """Keeps the results of slow calls for a short while."""
-
     def __init__(self, clock, seconds=60):
         self.clock = clock
         self.seconds = seconds
         self.entries = {}
 
     def call(self, function, *arguments, **options):
-        key = signature(function, arguments, options)
-        expires, value = self.entries.get(key, (0, None))
-        if expires <= self.clock():
-            value = function(*arguments, **options)
-            self.entries[key] = (self.clock() + self.seconds, value)
-        return value
+        key = (function.__qualname__, *arguments, *sorted(options.items()))
+        if not self.fresh(key):
+            self.entries[key] = (self.clock(), function(*arguments, **options))
+        return self.entries[key][1]
+
+    def fresh(self, key):
+        return key in self.entries and self.clock() - self.entries[key][0] < self.seconds
 
     def clear(self):
         self.entries.clear()

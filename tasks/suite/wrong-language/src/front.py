@@ -14,13 +14,16 @@ class Front:
         self.pages = pages
         self.memo = memo
 
-    def negotiate(self, header):
+    def negotiate(self, headers):
+        wanted = preferences(headers.get("Accept-Language", ""))
         known = self.pages.phrases.available()
-        return next((tag for tag in preferences(header) if tag in known), "en")
+        return next((tag for tag in wanted if tag in known), "en")
 
-    def get(self, path, headers):
+    def home(self, headers):
+        return 200, self.memo.call(self.pages.home, language=self.negotiate(headers))
+
+    def category(self, path, headers):
         name = path.strip("/")
         if name not in self.pages.stock:
             return 404, ""
-        language = self.negotiate(headers.get("Accept-Language", ""))
-        return 200, self.memo.call(self.pages.category, name, language=language)
+        return 200, self.memo.call(self.pages.category, name, language=self.negotiate(headers))

@@ -14,3 +14,8 @@ class Pages:
         products = sorted(self.stock[name].items())
         heading = self.phrases.say("{count} products", count=len(products))
         return f"<h1>{heading}</h1><ul>{''.join(self.item(*product) for product in products)}</ul>"
+
+    def home(self, *, language):
+        self.phrases.use(language)
+        links = "".join(f'<a href="/{escape(name)}">{escape(name)}</a>' for name in sorted(self.stock))
+        return f"<h1>{self.phrases.say('Welcome')}</h1>{links}"

@@ -1,0 +1,75 @@
+"""Scoring is by location, so an edit beside the truth must not be a second right answer.
+
+Each edit here is a tempting workaround. Other code relies on what it changes, or shares the fault.
+"""
+
+import pytest
+
+from deliberation.tasks.catalog import built_in
+from deliberation.tasks.trial import Trials
+
+RIVALS = [
+    ("bulk-prices", "leaflet.py", "{start} or more", "{start + (start > 1)} or more"),
+    (
+        "contact-import",
+        "sheets.py",
+        "yield dict(zip(columns, cells))",
+        ("yield dict(zip(columns, cells))\nread_rows = lambda path, rows=read_rows: list(rows(path))"),
+    ),
+    ("double-charge", "backoff.py", "(TimeoutError, ConnectionError)", "ConnectionRefusedError"),
+    ("dropped-webhooks", "replies.py", "Throttled(Refused)", "Throttled(Exception)"),
+    ("dropped-webhooks", "replies.py", "Throttled(Refused)", "Throttled(Unavailable)"),
+    ("freezer-alarm", "alarms.py", "reading.tenths / 10", "((reading.tenths ^ 32768) - 32768) / 10"),
+    ("frozen-wallets", "server.py", "task.cancel()", "pass"),
+    (
+        "frozen-wallets",
+        "server.py",
+        "getattr(self.api, action)(**arguments)",
+        ("asyncio.wait_for(asyncio.shield(getattr(self.api, action)(**arguments)), None)"),
+    ),
+    (
+        "held-seats",
+        "agenda.py",
+        "        while self",
+        "        heapq.heapify(self.entries)\n        while self",
+    ),
+    ("loyalty-tiers", "dispatch.py", "in products}):", "in products})[:1]:"),
+    ("nearest-depot", "sphere.py", "latitude: float\n    longitude", "longitude: float\n    latitude"),
+    ("parcel-quote", "catalogue.py", "sorted(product.size,", "sorted((10 * cm for cm in product.size),"),
+    ("parcel-quote", "carrier.py", "1_000_000", "1000"),
+    (
+        "repeated-receipts",
+        "consumer.py",
+        (
+            "position(partition)):\n"
+            "                self.handle(message)\n"
+            "                self.bookmarks.advance(partition)"
+        ),
+        (
+            "position(str(partition))):\n"
+            "                self.handle(message)\n"
+            "                self.bookmarks.advance(str(partition))"
+        ),
+    ),
+    ("shared-folders", "guard.py", "within(path, folder)", "within(path + '/', folder + '/')"),
+    ("signed-out", "sessions.py", "Recent(licensed_seats)", "Recent(100 * licensed_seats)"),
+    ("signed-out", "recent.py", "move_to_end(key)", "move_to_end(key, last=False)"),
+    ("stale-budget", "sheet.py", "self.values.pop(other, None)", "self.values.clear()"),
+    ("stock-rollback", "archive.py", "{self.number + 1}", "{self.number + 1:08d}"),
+    ("swapped-photos", "fanout.py", "asyncio.as_completed(running)", "running"),
+    (
+        "tenant-settings",
+        "registry.py",
+        "overlay(self.defaults",
+        "overlay(__import__('copy').deepcopy(self.defaults)",
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "file", "old", "new"), RIVALS, ids=[f"{r[0]}/{r[1]}" for r in RIVALS])
+def test_an_edit_beside_the_truth_does_not_pass_the_tasks_test(name, file, old, new):
+    folder = built_in()[name]
+    source = (folder / "src" / file).read_text(encoding="utf-8")
+    assert source.count(old) == 1
+    outcome = Trials(timeout=120).run(folder, {file: source.replace(old, new)})
+    assert outcome.result == "fails", outcome.detail
