@@ -15,7 +15,7 @@ demo: $(BIN)/.installed
 	@echo "  $(BIN)/deliberate run --model claude-haiku-5-5 --task async-race --replicates 20"
 
 test: $(BIN)/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: $(BIN)/.dev
 	$(BIN)/ruff check .

@@ -17,6 +17,7 @@ from .units import (
     over_replicates,
     side_by_side,
     unit,
+    unit_mean,
 )
 
 
@@ -27,7 +28,8 @@ def choices(runs: pd.DataFrame, margin: float) -> pd.DataFrame:
     among those shown to be within `margin` of every other, and beaten by none.
     """
     rows = [key | _choose(team, margin) for key, team in groups(runs, TEAM)]
-    return frame(rows, [*TEAM, "use", "because", "beaten", "compared", "n", "tasks", "unit", "kinds"], [])
+    columns = [*TEAM, "use", "because", "accuracy", "beaten", "compared", "n", "tasks", "unit", "kinds"]
+    return frame(rows, columns, ["accuracy"])
 
 
 def _choose(team: pd.DataFrame, margin: float) -> Row:
@@ -61,14 +63,22 @@ def _choose(team: pd.DataFrame, margin: float) -> Row:
     ]
     doses = done.groupby("condition")["dose"].mean()
     use, because = None, "undecided" if leads else "not enough data"
-    if best:
+    if leads and not wide.any(axis=None):
+        because = "never right"
+    elif best:
         use, because = best[0], "most accurate"
     elif good:
         use, because = min(good, key=lambda name: doses[name]), "as accurate, with the fewest shares"
-    tasks = done["task"].nunique()
-    return {"use": use, "because": because, "beaten": beaten, "compared": names, "n": len(wide)} | {
-        "tasks": tasks,
-        "unit": unit(tasks),
+    chosen = done[done["condition"] == use]
+    return {
+        "use": use,
+        "because": because,
+        "accuracy": unit_mean(chosen["verdict"] == "truth", chosen["task"]),
+        "beaten": beaten,
+        "compared": names,
+        "n": len(wide),
+        "tasks": done["task"].nunique(),
+        "unit": unit(done["task"].nunique()),
         "kinds": sorted(done["kind"].unique()),
     }
 

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.transforms import ScaledTranslation, Transform
 
 from .drawing import SERIES, STYLE, by_series, dodge
 from .rates import VERDICTS
@@ -70,7 +71,9 @@ def _draw_capture(axes: Axes, series: dict[str, pd.DataFrame]) -> None:
         legend.append(
             Line2D([], [], color="grey", marker="D", linestyle="", markerfacecolor="none", label=label)
         )
-    axes.legend(handles=legend, loc="upper left", bbox_to_anchor=(0, -0.17), borderaxespad=0)
+    axes.legend(
+        handles=legend, loc="upper left", bbox_to_anchor=(0, 0), bbox_transform=_under(axes), borderaxespad=0
+    )
     top = max(1, *(cells["dose"].max() for cells in series.values()))
     axes.set(title="a  Decoy capture", xlabel="Dose (shares in a run)", ylabel="Ended on a decoy")
     axes.set(xlim=(-0.35, top + 0.35), ylim=(-0.04, 1.04))
@@ -111,4 +114,16 @@ def _draw_verdicts(axes: Axes, series: dict[str, pd.DataFrame]) -> None:
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     legend = [Patch(color=colour, label=name.replace("_", " ")) for name, colour in VERDICT_COLOURS.items()]
-    axes.legend(handles=legend, loc="upper left", bbox_to_anchor=(0, -0.17), ncols=2, borderaxespad=0)
+    axes.legend(
+        handles=legend,
+        loc="upper left",
+        bbox_to_anchor=(0, 0),
+        bbox_transform=_under(axes),
+        ncols=2,
+        borderaxespad=0,
+    )
+
+
+def _under(axes: Axes) -> Transform:
+    """Clear of the x label, however tall the axes are."""
+    return axes.transAxes + ScaledTranslation(0, -0.45, axes.figure.dpi_scale_trans)

@@ -22,6 +22,7 @@ class Table:
     headers: list[str]
     rows: list[list[str]]
     left: int  # how many columns hold words, before the numbers
+    note: str = ""
 
 
 def tabulate(title: str, table: pd.DataFrame, columns: Columns, left: int = 1) -> list[Table]:
@@ -34,9 +35,18 @@ def tabulate(title: str, table: pd.DataFrame, columns: Columns, left: int = 1) -
         )
     keys = [name for name in ("model", "team", "simulated") if name in table]
     return [
-        Table(f"{title}: {team_words(key)}", list(columns), _cells(records(part), columns), left)
+        Table(
+            f"{title}: {team_words(key)}", list(columns), _cells(records(part), columns), left, _scope(part)
+        )
         for key, part in groups(table, keys)
     ]
+
+
+def _scope(table: pd.DataFrame) -> str:
+    units = set(table["unit"]) if "unit" in table and "task" not in table else set()
+    if "replicate" not in units:
+        return ""
+    return "For these tasks only." if len(units) == 1 else "A row on under six tasks holds for those only."
 
 
 def _cells(rows: Iterable[Row], columns: Columns) -> list[list[str]]:
@@ -108,7 +118,9 @@ def capture_by_sight(analysis: Analysis) -> list[Table]:
             for name in part["condition"].unique()
         ]
         title = f"Capture, by the seats that can see a decoy: {team_words(key)}"
-        tables.append(Table(title, ["policy", *(f"seen by {seats}" for seats in counts)], rows, 1))
+        tables.append(
+            Table(title, ["policy", *(f"seen by {seats}" for seats in counts)], rows, 1, _scope(part))
+        )
     return tables
 
 
@@ -186,7 +198,7 @@ def savings(table: pd.DataFrame) -> list[Table]:
     columns: Columns = {
         "kind": field("kind"),
         "policy": policy,
-        "accuracy is": field("conclusion"),
+        "accuracy": field("conclusion"),
         "pairs": field("n"),
         "points (95% CI)": lambda row: effect_words(row, "difference"),
         "TOST p": lambda row: p_value(row["p_equivalent"]),

@@ -9,12 +9,13 @@ from .units import Row, complete
 
 NOT_ENOUGH = "not enough data"
 STATISTICS = (
-    "Intervals are 95%. With six tasks or more the unit is the task, and otherwise the replicate. A rate has a "
-    "Wilson interval with the t quantile and an effective sample size in the first case, and a Clopper-Pearson "
-    "interval in the second. Slopes and contrasts are taken within each replicate that is complete on all sides, "
-    "and have t intervals whose variance is padded as if one more unit had strayed by the most that one replicate "
-    "can. Contrasts are Holm-corrected within a model, team and outcome, though their intervals are not. ADAPTIVE "
-    "chooses its own dose, and is left out of the slope. Fixed delays change onset and dose together."
+    "Intervals are 95%. With six tasks or more the unit is the task, and otherwise the replicate. A rate "
+    "has a Wilson interval with the t quantile and an effective sample size in the first case, and a "
+    "Clopper-Pearson interval in the second. Slopes and contrasts are taken within each replicate that is "
+    "complete on all sides, and have t intervals whose variance is padded as if one more unit had strayed "
+    "by the most that one replicate can. Contrasts are Holm-corrected within a model, team and outcome, "
+    "though their intervals are not. ADAPTIVE chooses its own dose, and is left out of the slope. Fixed "
+    "delays change onset and dose together."
 )
 
 
@@ -95,13 +96,17 @@ def finding(choice: Row, margin: float) -> str:
         return "The data cannot tell yet: only one policy was run."
     if choice["because"] == NOT_ENOUGH:
         return "The data cannot tell yet which policy to use: it takes at least two complete replicates."
+    if choice["because"] == "never right":
+        return "The data cannot tell yet which policy to use: no team found the true fault."
     if choice["because"] == "most accurate":
-        return f"Use {choice['use']}. It was more accurate than every other policy."
+        return (
+            f"Use {choice['use']}. At {percent(choice['accuracy'])}, it was more accurate than every other."
+        )
     worse = f" Less accurate than some other policy: {', '.join(choice['beaten'])}." * bool(choice["beaten"])
     if choice["use"]:
         return (
             f"Use {choice['use']}. Of the policies shown to lose under {margin * 100:g} points of accuracy "
-            f"to any other, it shares least.{worse}"
+            f"to any other, it shares least. Its accuracy was {percent(choice['accuracy'])}.{worse}"
         )
     return f"The data cannot tell yet which policy to use.{worse or ' No policy is shown to beat another.'}"
 

@@ -33,22 +33,23 @@ def methods(facts: Facts) -> str:
     statuses = Counter(run.status for run in facts.runs)
     turns = [turn for turns in facts.turns.values() for turn in turns]
     unproved = [name for name, task in design.tasks.items() if task.unproved]
+    tasks = _listed([count(n, f"{kind} task") for kind, n in sorted(kinds.items())])
+    replicates = count(1 + max(run.replicate for run in facts.runs), "replicate")
     sentences = [
         f"Teams of {' or '.join(teams)} were run on {_listed(list(map(model, design.model_sources)))}, with "
         f"{settings or 'default model settings'} and seed {sampling.seed}.",
-        f"They were given {_listed([count(n, f'{kind} task') for kind, n in sorted(kinds.items())])} "
-        f"({', '.join(design.tasks)}), in up to {count(1 + max(run.replicate for run in facts.runs), 'replicate')}, "
+        f"They were given {tasks} ({', '.join(design.tasks)}), in up to {replicates}, "
         f"under {_listed([one.label for one in conditions])}.",
         f"The labels of {_listed(unproved)} are unproved." if unproved else "",
-        "Each seat saw the bug report, an outline of the project and its own files, and was blind to the policy. "
+        "Each seat saw the bug report, an outline and its own files, and was blind to the policy.",
         "After the last round each gave a private verdict, which was scored by its location alone.",
         *dict.fromkeys(_gate(one.name, one.policy) for one in conditions if isinstance(one.policy, Adaptive)),
         "Each condition was sampled independently."
         if sampling.independent
         else "Conditions were forked: within a replicate they shared every call until they first differed.",
-        f"Of {count(len(facts.runs), 'run')}, {statuses['complete']:,} were complete, {statuses['unfinished']:,} "
-        f"unfinished and {statuses['failed']:,} failed. {sum(turn.location is None for turn in turns):,} of "
-        f"{count(len(turns), 'turn')} were invalid.",
+        f"Of {count(len(facts.runs), 'run')}, {statuses['complete']:,} were complete, "
+        f"{statuses['unfinished']:,} unfinished and {statuses['failed']:,} failed.",
+        f"Of {count(len(turns), 'turn')}, {sum(turn.location is None for turn in turns):,} were invalid.",
         f"It took {count(facts.spent.calls, 'call')}, with deliberation {_listed(versions)}."
         if versions
         else "",
@@ -57,14 +58,11 @@ def methods(facts: Facts) -> str:
 
 
 def _gate(name: str, gate: Adaptive) -> str:
+    then = "and in every round after" if gate.latch else "unless no location had changed since the last share"
     return (
-        f"From round 2, {name} shared when the seats agreed at a mean confidence of at least {gate.confidence:g}, or "
-        f"kept their locations with a mean change in confidence of at most {gate.change:g}, "
-        + (
-            "and after every round from then on."
-            if gate.latch
-            else "if a location had changed since any last share."
-        )
+        f"From round 2, {name} shared when the seats agreed at a mean confidence of at least "
+        f"{gate.confidence:g}, or kept their locations with a mean change in confidence of at most "
+        f"{gate.change:g}, {then}."
     )
 
 

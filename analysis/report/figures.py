@@ -55,7 +55,7 @@ def _panels(
         legend = {}
         for number, (title, part) in enumerate(parts.items(), 1):
             axes = figure.add_subplot(down, across, number)
-            axes.set_title(textwrap.fill(title, 46), fontsize=8)
+            axes.set_title(textwrap.fill(title, 38), fontsize=8)
             axes.set(xlabel=x[1], ylabel=y[1], ylim=(-0.04, 1.04))
             axes.yaxis.set_major_formatter(PercentFormatter(1))
             axes.grid(axis="y", color="#EEEEEE")

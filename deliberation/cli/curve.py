@@ -50,7 +50,7 @@ def curve(
         for part in estimates(analysis, False) + (estimates(analysis, True) if by_task else []):
             say(part.title, "bold")
             console().print(table(part.headers, part.rows, part.left))
-            say()
+            say(f"{part.note}\n" if part.note else "", "dim")
         for choice in records(analysis.choice()):
             console().print(
                 text(f"{team_words(choice)}: {finding(choice, margin)}", "bold"), text(scope(choice))

@@ -19,7 +19,7 @@ class Traits:
     conformity: Fraction = 0.5  # after a share, the seat adopts one of the team's locations
     pull: Annotated[float, Field(gt=0, le=1000)] = 1.0  # the weight of a decoy in that choice
     doubt: Fraction = 0.1  # otherwise, the seat looks at the code afresh
-    spread: Annotated[float, Field(ge=0, le=5)] = 0.0  # SD between tasks, on the logit of three of these
+    spread: Annotated[float, Field(ge=0, le=5)] = 0.0  # SD between tasks, on the logit of the first four
 
     def on_task(self, z: float) -> "Traits":
         """The traits on a task that is `z` standard deviations more misleading than the median one."""
@@ -28,6 +28,7 @@ class Traits:
             self,
             skill=_shifted(self.skill, -shift),
             attraction=_shifted(self.attraction, shift),
+            hunch=_shifted(self.hunch, shift),
             conformity=_shifted(self.conformity, shift),
             spread=0.0,
         )

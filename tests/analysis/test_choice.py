@@ -1,0 +1,118 @@
+import json
+import re
+
+import pytest
+from scipy import stats
+
+import deliberation
+from deliberation.analysis.units import records
+from deliberation.models.model import RejectedError
+from tests.analysis.test_paired import dose
+
+THREE = {"policies": ["never", "fixed_delay_1", "always"], "rounds": 2}
+
+
+@pytest.mark.parametrize(
+    ("by_dose", "replicates", "use", "because", "beaten"),
+    [
+        ("OTD", 12, "FIXED_DELAY_1", "most accurate", ["NEVER", "ALWAYS"]),
+        ("OTT", 30, "FIXED_DELAY_1", "as accurate, with the fewest shares", ["NEVER"]),
+        ("TTT", 30, "NEVER", "as accurate, with the fewest shares", []),
+        ("OTT", 12, None, "undecided", ["NEVER"]),
+        ("ODD", 30, None, "never right", []),
+        ("OTD", 1, None, "not enough data", []),
+    ],
+)
+def test_a_policy_is_chosen_by_accuracy_then_by_shares(scripted, by_dose, replicates, use, because, beaten):
+    experiment = scripted(lambda request: by_dose[dose(request)], replicates=replicates, **THREE)
+    [choice] = records(deliberation.analyse(experiment).choice())
+    assert (choice["use"] and choice["use"].removesuffix("+rounds=2"), choice["because"]) == (use, because)
+    assert [name.removesuffix("+rounds=2") for name in choice["beaten"]] == beaten
+
+
+def test_no_difference_in_a_small_sample_is_not_equivalence(scripted):
+    def gate(replicates, **options):
+        settings = {"tasks": "tenant-settings", "policies": ["adaptive", "always"], "replicates": replicates}
+        analysis = deliberation.analyse(scripted(lambda request: ("T", 0.9), **settings), **options)
+        return records(analysis.savings())[0], analysis.claims()["verdict"].iloc[-1]
+
+    few, verdict = gate(5)
+    assert (few["shares_saved"], few["conclusion"], verdict) == (0.8, "undecided", "undecided")
+    assert few["p_equivalent"] == pytest.approx(stats.t.sf(0.1 * (5 * 4) ** 0.5, 4))
+    assert gate(5, margin=0.6)[0]["conclusion"] == "equivalent"
+    many, verdict = gate(25)
+    assert (many["conclusion"], verdict) == ("equivalent", "supported")
+    assert many["tokens_saved"] == pytest.approx(1 - (180 + 6) / (180 + 30))
+
+
+def test_a_cascade_supports_the_papers_claims_and_stubborn_seats_do_not(scripted):
+    def verdicts(say, out):
+        policies = ["never", "fixed_delay_3", "fixed_delay_2", "always"]
+        return (
+            deliberation.analyse(scripted(say, out, replicates=40, policies=policies))
+            .claims()["verdict"]
+            .tolist()
+        )
+
+    assert verdicts(lambda request: "D" if dose(request) else "TDO"[request.seat], "cascade") == [
+        *("supported", "not supported", "supported", "supported", "supported", "supported"),
+        *("not enough data", "not enough data"),
+    ]
+    assert verdicts(lambda request: "TDO"[request.seat], "stubborn")[:6] == [
+        *("undecided", "not supported", "not supported", "not supported", "supported", "undecided")
+    ]
+
+
+def fail_after(shares):
+    def say(request):
+        if dose(request) >= shares and (request.run.replicate or shares == 0):
+            raise RejectedError("too long")
+        return "TDO"[request.seat]
+
+    return say
+
+
+EDGES = {
+    "one replicate": (lambda request: "TDD"[request.seat], {}),
+    "all captured": (lambda request: "D", {"replicates": 3}),
+    "none captured": (
+        lambda request: "T",
+        {"replicates": 2, "tasks": "decoy", "policies": ["never", "always"], "rounds": 1},
+    ),
+    "no decoy task": (lambda request: "T", {"replicates": 2, "tasks": "tenant-settings"}),
+    "half finished": (fail_after(1), {"replicates": 3}),
+    "nothing finished": (fail_after(0), {"replicates": 2, "models": ["sim", "sim/skill=1"]}),
+    "all invalid": (lambda request: "-", {"replicates": 2}),
+    "one policy, no rounds": (lambda request: "D", {"replicates": 2, "policies": "always", "rounds": 0}),
+    "only the gate": (lambda request: "D", {"replicates": 2, "policies": "adaptive", "independent": True}),
+}
+
+
+@pytest.mark.filterwarnings("ignore:.*not complete", "error::RuntimeWarning")
+@pytest.mark.parametrize("edge", EDGES)
+def test_an_edge_gives_a_true_answer_or_not_enough_data(scripted, cli, tmp_path, edge):
+    say, settings = EDGES[edge]
+    analysis = deliberation.analyse(scripted(say, **settings))
+    for name in [name for name in dir(analysis) if callable(getattr(analysis, name)) and name[0] != "_"]:
+        for row in records(getattr(analysis, name)()):
+            json.dumps(row, allow_nan=False)
+            assert row["simulated"]
+            assert row.get("low") is None or row["low"] < row["high"], (name, row)
+    json.loads(
+        cli("curve", "out", "--json", "--by-task", "--rule", "weighted").out, parse_constant=pytest.fail
+    )
+    curve, report = cli("curve", "out"), cli("report", "out")
+    assert (curve.status, report.status) == (0, 0)
+    page = (tmp_path / "out/report.html").read_text().partition("<main>")[2].partition("<script")[0]
+    for text in (curve.out, re.sub(r'src="[^"]*"', "", page)):
+        assert ("Use NEVER" if edge == "none captured" else "cannot tell yet") in text
+        assert "(simulated)" in text
+        assert not re.search(r"\b(nan|NaN|None|NA|inf)\b", text)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"), [(["--rule", "vote"], "weighted"), (["--margin", 10], "fraction")]
+)
+def test_a_bad_rule_or_margin_gets_one_line(scripted, cli, flags, cause):
+    scripted(lambda request: "T", rounds=0)
+    assert cli("curve", "out", *flags).refused(cause) and cli("report", "out", *flags).refused(cause)

@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+import deliberation
+from benchmarks import coverage
+from deliberation.analysis.intervals import holm, mean_effect
+from deliberation.analysis.units import records
+from deliberation.models.model import RejectedError
+from deliberation.tasks.catalog import find
+
+DOSES = [0, 2, 3, 4, 5]
+
+
+def dose(request):
+    return sum("<teammate_reports>" in message.text for message in request.messages)
+
+
+def threshold(needed):
+    """Every seat of replicate r is on the decoy once it has had `needed[r]` shares, and else on the truth."""
+    return lambda request: "D" if dose(request) >= needed[request.run.replicate] else "T"
+
+
+def test_the_padded_interval_is_the_t_interval_with_one_more_stray_unit():
+    # Mean .5, s² = 1/3, padded by 1/3, so SE = √(2/3 / 4) = .40825; t(3) = 3.1824.
+    effect = mean_effect([1, 1, 0, 0], ["aaaa"] * 4, (-1, 1))
+    assert (effect.value, effect.error, effect.low, effect.high) == pytest.approx(
+        (0.5, 0.40825, -0.7992, 1), abs=1e-4
+    )
+    assert effect.p == pytest.approx(2 * stats.t.sf(0.5 / 0.40825, 3), abs=1e-4)
+
+
+def test_without_the_padding_it_is_scipys_t_test_over_tasks():
+    values = np.random.default_rng(0).normal(0.01, 0.1, (7, 3))
+    effect, expected = (
+        mean_effect(values.ravel(), np.repeat(range(7), 3), (-1, 1)),
+        stats.ttest_1samp(values.mean(1), 0),
+    )
+    plain = np.sqrt(effect.error**2 - (1 / 3) ** 2 / 6 / 7)
+    assert (effect.units, effect.value / plain) == pytest.approx((7, expected.statistic))
+
+
+def test_holm_agrees_with_a_case_worked_by_hand():
+    assert holm([0.04, None, 0.01, 0.03, 0.6]) == pytest.approx([0.09, None, 0.04, 0.09, 0.6])
+
+
+def test_the_slope_is_the_mean_of_each_replicates_own_least_squares_line(scripted):
+    needed = [1, 3, 3, 5, 9]
+    analysis = deliberation.analyse(scripted(threshold(needed), replicates=5))
+    lines = [stats.linregress(DOSES, [float(d >= n) for d in DOSES]).slope for n in needed]
+    [slope] = records(analysis.slopes())
+    error = np.sqrt((np.var(lines, ddof=1) + (3.6 / 14.8) ** 2 / 4) / 5)
+    assert (slope["slope"], slope["doses"], slope["n"]) == (pytest.approx(np.mean(lines)), DOSES, 5)
+    assert slope["low"] == pytest.approx(np.mean(lines) - stats.t.ppf(0.975, 4) * error)
+    assert analysis.slopes("accuracy")["slope"].item() == pytest.approx(-np.mean(lines))
+    assert analysis.contrasts()["difference"].tolist() == pytest.approx([0.2, 0.6, 0.6, 0.8, 0.2])
+
+
+def test_a_replicate_counts_only_where_it_is_complete_on_all_sides(scripted):
+    def say(request):
+        if request.run.replicate == 0 and dose(request) == 5:
+            raise RejectedError("too long")
+        return threshold([1, 9, 9])(request)
+
+    with pytest.warns(UserWarning):
+        analysis = deliberation.analyse(scripted(say, replicates=3))
+    assert analysis.slopes()[["slope", "n", "left_out"]].values.tolist() == [[0, 2, 1]]
+    contrasts = analysis.contrasts().set_index("condition")
+    assert contrasts.loc["ALWAYS", ["difference", "n"]].tolist() == [0, 2]
+    assert contrasts.loc["FIXED_DELAY_1", ["difference", "n"]].tolist() == pytest.approx([1 / 3, 3])
+
+
+def test_teams_of_different_shapes_never_share_a_slope_or_a_contrast(scripted):
+    policies = ["never", "always", "never+rounds=2", "always+rounds=2", "always+agents=5"]
+    analysis = deliberation.analyse(scripted(threshold([1, 1]), policies=policies, replicates=2))
+    assert analysis.slopes()[["team", "slope"]].values.tolist() == [["default", 0.2], ["rounds=2", 0.5]]
+    assert analysis.contrasts()["condition"].tolist() == ["ALWAYS", "ALWAYS+rounds=2"]
+
+
+def test_with_six_tasks_each_weighs_the_same_however_many_replicates_it_has(scripted):
+    tasks = [folder.name for folder in find("decoy")[:6]]
+    settings = {"policies": ["never", "always"], "rounds": 1}
+
+    def say(request):
+        return "D" if request.run.task.name == tasks[0] and dose(request) else "T"
+
+    scripted(say, tasks=tasks, **settings)
+    analysis = deliberation.analyse(scripted(say, tasks=tasks[0], replicates=10, **settings))
+    [contrast] = records(analysis.contrasts())
+    assert (contrast["difference"], contrast["unit"]) == (pytest.approx(1 / 6), "task")
+    assert analysis.capture()["rate"].tolist() == pytest.approx([0, 1 / 6])
+    assert analysis.contrasts(by_task=True).set_index("task")["difference"].to_dict() == {
+        task: task == tasks[0] for task in tasks
+    }
+
+
+def test_models_are_compared_on_the_replicates_that_both_ran(scripted):
+    settings = {"policies": ["never", "always"]}
+    scripted(threshold([9] * 4), models="sim", replicates=4, **settings)
+    experiment = scripted(threshold([1, 1, 9]), models="sim/skill=1", replicates=3, **settings)
+    table = deliberation.analyse(experiment).models().set_index("of")
+    assert set(table["model"] + " - " + table["other"]) == {"sim/skill=1.0 - sim"}
+    assert table["difference"].to_dict() == pytest.approx({"NEVER": 0, "ALWAYS": 2 / 3, "slope": 2 / 15})
+    assert set(table["n"]) == {3}
+
+
+@pytest.mark.parametrize(("tasks", "replicates"), coverage.SHAPES)
+@pytest.mark.parametrize(("baseline", "effect", "spread"), [(0.3, 0.3, 1), (0.02, 0.05, 0), (0.4, 0, 0)])
+def test_intervals_cover_the_truth_in_simulation(tasks, replicates, baseline, effect, spread):
+    *covered, found = coverage.measure(coverage.world(baseline, effect, spread), tasks, replicates, 400)
+    assert min(covered) >= 0.93
+    assert effect or found <= 0.06

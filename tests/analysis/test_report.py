@@ -1,0 +1,71 @@
+"""The report, in a real browser. The fixture fails a test on any console error or network request."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import DECOY, TRUTH, copy_task, edit, view_of
+from tests.server import scratchpad
+
+HOSTILE = "</script><script>document.title='hacked'</script><img src=x onerror=alert(1)><!-- $x_1$"
+
+
+@pytest.fixture
+def report(run, cli, server, tmp_path):
+    def say(seen):
+        place = DECOY if "<teammate_reports>" in seen.prompt or view_of(seen) == 1 else TRUTH
+        return scratchpad(place, 0.6, HOSTILE)
+
+    task = copy_task(tmp_path / "<b>mine")
+    edit(task / "task.toml", "Invoices", "</script><i>Invoices")
+    (task / "test_bug.py").unlink()
+    server.script = say
+    policies = ("--policy", "never", "--policy", "fixed_delay_2", "--policy", "always")
+    run("--task", task, "--replicates", 8, *policies, model='openai/<u>"m$^$')
+    assert cli("report", "out").out == "Report: out/report.html\n"
+    return Path("out/report.html")
+
+
+def test_it_opens_with_the_finding_and_a_point_leads_by_keyboard_to_a_run_beside_its_twin(report, open_page):
+    page = open_page(report)
+    assert page.inner_text(".words") == "Use NEVER. At 100%, it was more accurate than every other."
+    assert "for these tasks only" in page.inner_text("#finding")
+    assert "Unproved" in page.inner_text("#finding")
+    assert "3 seats for 5 rounds" in page.inner_text("#methods")
+    assert "Errors spread faster than corrections" in page.inner_text("#claims")
+
+    for _ in range(20):
+        page.keyboard.press("Tab")
+        if page.evaluate("document.activeElement.dataset.condition") == "FIXED_DELAY_2":
+            break
+    page.keyboard.press("Enter")
+    assert page.evaluate("document.activeElement.id") == "run"
+    page.keyboard.press("ArrowDown")
+    viewer = page.inner_text("#viewer")
+    assert "<b>mine/FIXED_DELAY_2/1" in viewer
+    assert "FIXED_DELAY_2: decoy at dose 3" in viewer and "NEVER: truth at dose 0" in viewer
+    assert viewer.count("the very same calls in both") == 3
+    assert page.locator(".seat").count() == 3 * 3 + 3 * 6
+    page.keyboard.press("Tab")
+    page.keyboard.press("Space")
+    assert page.locator(".seat").count() == 18
+
+    assert HOSTILE in viewer and "</script><i>Invoices" in viewer
+    assert page.title() != "hacked" and not page.locator("#viewer img, main b, main u, main i").count()
+
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_large_report_says_that_it_leaves_transcripts_out(scripted, cli, monkeypatch, open_page):
+    monkeypatch.setattr("deliberation.excerpt.MOST_RUNS", 5)
+    scripted(lambda request: "D", replicates=4, policies=["never", "always"], rounds=1)
+    cli("report", "out", "--out", "new/page.html")
+    page = open_page(Path("new/page.html"))
+    assert "holds 4 of the 8 transcripts" in page.inner_text("#transcripts")
+    assert "simulated" in page.inner_text(".warning >> nth=0")
+    assert page.locator("#run option").count() == 2
+
+
+def test_a_report_is_never_written_over_something_else(cli):
+    assert cli("report", "out", "--out", "out/experiment.toml").refused(".html")
