@@ -28,10 +28,15 @@ class Effect(NamedTuple):
     error: float | None = None
     low: float | None = None
     high: float | None = None
+    largest: float = 0  # of a difference in one replicate; 0 for what is not a difference
+    replicates: float = 1
 
     def p_above(self, null: float) -> float | None:
         """One-sided, for the hypothesis that the mean is above `null`."""
-        return None if self.error is None else float(stdtr(self.units - 1, (null - self.value) / self.error))
+        if self.error is None:
+            return None
+        least = math.sqrt(max(abs(null) * (self.largest - abs(null)), 0) / self.replicates)
+        return float(stdtr(self.units - 1, (null - self.value) / max(self.error, least)))
 
     @property
     def p(self) -> float | None:
@@ -56,40 +61,48 @@ def clopper_pearson(hits: int, n: int) -> Estimate:
 def clustered_wilson(hits: Sequence[int], runs: Sequence[int]) -> Estimate:
     """The mean of the tasks' rates, in a Wilson interval with the t quantile and an effective sample size.
 
-    That size is p(1-p)/SE², kept between the number of tasks and of runs. Where every run agrees, nothing
-    shows how alike the tasks are, so it is the number of tasks.
+    That size is p(1-p)/SE², with the padded error, kept between the number of tasks and of runs.
     """
     rates = [hit / n for hit, n in zip(hits, runs, strict=True)]
     tasks, p = len(rates), fmean(rates)
-    if p in (0, 1):
-        n = float(tasks)
-    else:
-        squared_error = variance(rates) / tasks
-        # With uneven tasks, their mean is as noisy as if each had the harmonic mean of their runs.
-        most = tasks**2 / sum(1 / n for n in runs)
-        n = min(max(p * (1 - p) / squared_error, tasks), most) if squared_error else most
-    t = float(stdtrit(tasks - 1, 1 - TAIL))
-    centre = (p + t**2 / (2 * n)) / (1 + t**2 / n)
-    half = t * math.sqrt(p * (1 - p) / n + t**2 / (4 * n**2)) / (1 + t**2 / n)
-    return Estimate(p, 0.0 if p == 0 else centre - half, 1.0 if p == 1 else centre + half)
+    step = fmean(1 / n for n in runs)
+    error = float(padded_error(variance(rates), tasks, step))
+    # With uneven tasks, their mean is as noisy as if each had the harmonic mean of their runs.
+    n = min(max(p * (1 - p) / error**2, tasks), tasks / step)
+    low, high = _score_limits(p, critical_value(tasks) ** 2 / n)
+    return Estimate(p, 0.0 if p == 0 else low, 1.0 if p == 1 else high)
 
 
 def mean_effect(values: ArrayLike, tasks: ArrayLike, limits: tuple[float, float]) -> Effect | None:
-    """A t interval for the mean of one value a replicate, each within `limits`. None if there are none."""
+    """A t interval for the mean of one value a replicate, each within `limits`. None if there are none.
+
+    A difference of d between outcomes of 0 or 1 has a variance of at least |d|(1-|d|), whatever the sample
+    shows. So for a difference, the interval also holds every d that a score test with that variance keeps.
+    """
     units = np.asarray(values, dtype=float)
     if not len(units):
         return None
-    step = max(map(abs, limits))
+    largest, weight = max(map(abs, limits)), 1.0
     _, task, replicates = np.unique(np.asarray(tasks), return_inverse=True, return_counts=True)
     if len(replicates) >= TASKS_AS_UNITS:
-        units = np.bincount(task, units) / replicates
-        step *= float(np.mean(1 / replicates))
+        units, weight = np.bincount(task, units) / replicates, float(np.mean(1 / replicates))
     n, value = len(units), round(float(units.mean()), 12) + 0.0  # no float dust, and no negative zero
     if n == 1:
         return Effect(value, 1)
-    error = float(padded_error(units.var(ddof=1), n, step))
-    half = critical_value(n) * error
-    return Effect(value, n, error, max(value - half, limits[0]), min(value + half, limits[1]))
+    error, t = float(padded_error(units.var(ddof=1), n, largest * weight)), critical_value(n)
+    ends = [value - t * error, value + t * error]
+    is_difference = limits[0] < 0
+    for side in (largest, -largest) if is_difference else ():
+        ends += [side * end for end in _score_limits(value / side, t**2 * weight / n)]
+    low, high = max(min(ends), limits[0]), min(max(ends), limits[1])
+    return Effect(value, n, error, low, high, largest * is_difference, n / weight)
+
+
+def _score_limits(p: float, k: float) -> tuple[float, ...]:
+    """The roots of (x - p)² = k·x(1 - x), if any: Wilson's limits, where k is the quantile squared over n."""
+    if (spread := k * (k + 4 * p * (1 - p))) < 0:
+        return ()
+    return tuple((2 * p + k + sign * math.sqrt(spread)) / (2 * (1 + k)) for sign in (-1, 1))
 
 
 def padded_error(sample_variance: ArrayLike, units: int, step: float) -> NDArray[Any]:

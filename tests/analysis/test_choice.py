@@ -16,10 +16,10 @@ THREE = {"policies": ["never", "fixed_delay_1", "always"], "rounds": 2}
     ("by_dose", "replicates", "use", "because", "beaten"),
     [
         ("OTD", 12, "FIXED_DELAY_1", "most accurate", ["NEVER", "ALWAYS"]),
-        ("OTT", 30, "FIXED_DELAY_1", "as accurate, with the fewest shares", ["NEVER"]),
-        ("TTT", 30, "NEVER", "as accurate, with the fewest shares", []),
+        ("OTT", 50, "FIXED_DELAY_1", "as accurate, with the fewest shares", ["NEVER"]),
+        ("TTT", 50, "NEVER", "as accurate, with the fewest shares", []),
         ("OTT", 12, None, "undecided", ["NEVER"]),
-        ("ODD", 30, None, "never right", []),
+        ("ODD", 50, None, "never right", []),
         ("OTD", 1, None, "not enough data", []),
     ],
 )
@@ -40,7 +40,9 @@ def test_no_difference_in_a_small_sample_is_not_equivalence(scripted):
     assert (few["shares_saved"], few["conclusion"], verdict) == (0.8, "undecided", "undecided")
     assert few["p_equivalent"] == pytest.approx(stats.t.sf(0.1 * (5 * 4) ** 0.5, 4))
     assert gate(5, margin=0.6)[0]["conclusion"] == "equivalent"
-    many, verdict = gate(25)
+    # A true loss of ten points would leave 20 pairs all tied once in eight times.
+    assert gate(20)[0]["conclusion"] == "undecided"
+    many, verdict = gate(30)
     assert (many["conclusion"], verdict) == ("equivalent", "supported")
     assert many["tokens_saved"] == pytest.approx(1 - (180 + 6) / (180 + 30))
 
@@ -105,7 +107,7 @@ def test_an_edge_gives_a_true_answer_or_not_enough_data(scripted, cli, tmp_path,
     assert (curve.status, report.status) == (0, 0)
     page = (tmp_path / "out/report.html").read_text().partition("<main>")[2].partition("<script")[0]
     for text in (curve.out, re.sub(r'src="[^"]*"', "", page)):
-        assert ("Use NEVER" if edge == "none captured" else "cannot tell yet") in text
+        assert "cannot tell yet" in text
         assert "(simulated)" in text
         assert not re.search(r"\b(nan|NaN|None|NA|inf)\b", text)
 

@@ -13,8 +13,8 @@ def test_with_few_tasks_the_interval_is_clopper_pearsons(hits, n):
 
 
 def test_with_six_tasks_the_task_is_the_unit():
-    # Rates 0, .2, .4, .6, .8, 1: p = .5, SE² = .14/6, n = 75/7, t = 2.5706, half-width t/(2·√(n + t²)).
-    assert rate([0, 1, 2, 3, 4, 5], [5] * 6) == pytest.approx((0.5, 0.19118, 0.80882), abs=1e-4)
+    # Rates 0, .2, ... 1: SE² = (.14 + .04/5)/6, n = 10.135, t = 2.5706, half-width t/(2·√(n + t²)).
+    assert rate([0, 1, 2, 3, 4, 5], [5] * 6) == pytest.approx((0.5, 0.18589, 0.81411), abs=1e-4)
 
 
 def test_more_replicates_of_the_same_six_tasks_do_not_narrow_it():

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 import deliberation
@@ -38,6 +40,20 @@ def test_without_the_padding_it_is_scipys_t_test_over_tasks():
     )
     plain = np.sqrt(effect.error**2 - (1 / 3) ** 2 / 6 / 7)
     assert (effect.units, effect.value / plain) == pytest.approx((7, expected.statistic))
+
+
+def test_a_rare_difference_gets_at_least_wilsons_interval():
+    # One difference in 40. With t(39) = 2.0227, Wilson's upper limit is .1334, and the t interval's .0970.
+    effect = mean_effect([1] + [0] * 39, ["a"] * 40, (-1, 1))
+    assert effect.high == pytest.approx(0.1334, abs=2e-4)
+    assert effect.p_above(effect.high) == pytest.approx(0.975)
+
+
+@given(st.lists(st.tuples(st.sampled_from([-1, 0, 0, 0, 1, 1]), st.integers(0, 8)), min_size=2, max_size=60))
+def test_the_interval_leaves_out_zero_exactly_when_the_test_rejects(pairs):
+    effect = mean_effect(*zip(*pairs, strict=True), (-1, 1))
+    assert -1 <= effect.low <= effect.value <= effect.high <= 1 and effect.low < effect.high
+    assert (effect.p < 0.05) == (not effect.low <= 0 <= effect.high)
 
 
 def test_holm_agrees_with_a_case_worked_by_hand():
