@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from threading import Event, current_thread, main_thread
+from threading import Event
 from typing import Literal, NamedTuple
 from xml.etree import ElementTree
 
@@ -32,16 +32,11 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Trials:
-    """How tests are run. Setting `stop` ends those in progress. From here on, SIGTERM acts as Ctrl-C."""
+    """How tests are run. Setting `stop` ends those in progress."""
 
     timeout: float
     python: str = sys.executable
     stop: Event = field(default_factory=Event)
-
-    def __post_init__(self) -> None:
-        # A test has a session of its own, so it would outlive us if SIGTERM ended this process outright.
-        if current_thread() is main_thread() and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     def run(self, folder: Path, files: Mapping[str, str]) -> Outcome:
         """Run the test on a fresh copy of src/, with `files` laid over it."""

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -106,15 +107,20 @@ def check(
     trials = Trials(timeout, str(Path(interpreter).absolute()))
     loaded = _load(tasks)
     proved = 0
-    with closing(prove_all(loaded, trials, jobs or min(os.cpu_count() or 1, 8))) as proofs:
-        for task, claims in proofs:
-            say(_title(task), "bold")
-            for claim in claims:
-                if claim.problem:
-                    say(f"  FAILED  {claim.text}: {claim.problem}", "red")
-                else:
-                    say(f"  ok      {claim.text}")
-            proved += not any(claim.problem for claim in claims)
+    # A test has a session of its own, so it would outlive us if SIGTERM ended this process outright.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with closing(prove_all(loaded, trials, jobs or min(os.cpu_count() or 1, 8))) as proofs:
+            for task, claims in proofs:
+                say(_title(task), "bold")
+                for claim in claims:
+                    if claim.problem:
+                        say(f"  FAILED  {claim.text}: {claim.problem}", "red")
+                    else:
+                        say(f"  ok      {claim.text}")
+                proved += not any(claim.problem for claim in claims)
+    finally:
+        signal.signal(signal.SIGTERM, before)
     say(f"{proved} of {count(len(loaded), 'task')} proved.")
     return 0 if proved == len(loaded) else 1
 

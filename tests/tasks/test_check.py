@@ -96,6 +96,15 @@ def test_it():
         os.kill(int(started.read_text()), 0)
 
 
+def test_the_command_leaves_the_sigterm_handler_as_it_found_it(cli, task_folder):
+    before = signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    try:
+        assert cli("task", "check", task_folder()).status == 0
+        assert signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
 @pytest.mark.parametrize(("decoy_fix", "status"), [("0 * len(country)", 0), ("9", 1)])
 def test_a_decoy_in_the_truths_own_file_is_proved_together_with_the_fix(cli, task_folder, decoy_fix, status):
     def cart(total, rate):
