@@ -19,6 +19,13 @@ RIVALS = [
     ("double-charge", "backoff.py", "(TimeoutError, ConnectionError)", "ConnectionRefusedError"),
     ("dropped-webhooks", "replies.py", "Throttled(Refused)", "Throttled(Exception)"),
     ("dropped-webhooks", "replies.py", "Throttled(Refused)", "Throttled(Unavailable)"),
+    ("dropped-webhooks", "replies.py", "raise Throttled(status)", "raise Unavailable(status)"),
+    (
+        "freezer-alarm",
+        "frames.py",
+        "return kind(*layout.unpack(frame[1:-1]))",
+        "return kind(*struct.unpack('>HhB' if kind is Reading else layout.format, frame[1:-1]))",
+    ),
     ("freezer-alarm", "alarms.py", "reading.tenths / 10", "((reading.tenths ^ 32768) - 32768) / 10"),
     ("frozen-wallets", "server.py", "task.cancel()", "pass"),
     (
@@ -34,6 +41,12 @@ RIVALS = [
         "        heapq.heapify(self.entries)\n        while self",
     ),
     ("loyalty-tiers", "dispatch.py", "in products}):", "in products})[:1]:"),
+    (
+        "missing-overtime",
+        "payslip.py",
+        "sheet_of(shift.start.date())",
+        "shift.start.toordinal() - shift.start.weekday()",
+    ),
     ("nearest-depot", "sphere.py", "latitude: float\n    longitude", "longitude: float\n    latitude"),
     ("parcel-quote", "catalogue.py", "sorted(product.size,", "sorted((10 * cm for cm in product.size),"),
     ("parcel-quote", "carrier.py", "1_000_000", "1000"),
@@ -54,8 +67,26 @@ RIVALS = [
     ("shared-folders", "guard.py", "within(path, folder)", "within(path + '/', folder + '/')"),
     ("signed-out", "sessions.py", "Recent(licensed_seats)", "Recent(100 * licensed_seats)"),
     ("signed-out", "recent.py", "move_to_end(key)", "move_to_end(key, last=False)"),
+    (
+        "signed-out",
+        "recent.py",
+        "self.trim(self.capacity - 1)",
+        "while len(self.entries) >= self.capacity:\n            self.entries.popitem(last=False)",
+    ),
     ("stale-budget", "sheet.py", "self.values.pop(other, None)", "self.values.clear()"),
     ("stock-rollback", "archive.py", "{self.number + 1}", "{self.number + 1:08d}"),
+    (
+        "suspended-members",
+        "board.py",
+        "has_blocked(host, member)",
+        "has_blocked(host, member) or not await self.conduct.in_good_standing(member)",
+    ),
+    (
+        "swapped-photos",
+        "intake.py",
+        "await gallery.publish([accept(listing, name, data) for listing, (name, data) in form.items()])",
+        "for listing, (name, data) in form.items():\n        await gallery.publish([accept(listing, name, data)])",
+    ),
     ("swapped-photos", "fanout.py", "asyncio.as_completed(running)", "running"),
     (
         "tenant-settings",

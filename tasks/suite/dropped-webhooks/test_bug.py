@@ -2,7 +2,7 @@ from collections import Counter
 
 from courier import Courier
 from feed import Feed
-from settings import status_light, subscribe
+from settings import subscribe, sweep
 
 
 def test_a_burst_reaches_a_customer_who_limits_our_rate():
@@ -24,9 +24,11 @@ def test_a_burst_reaches_a_customer_who_limits_our_rate():
     assert sorted(received) == list(range(300))
 
 
-def test_a_server_that_limits_our_rate_counts_as_reachable():
+def test_a_server_that_limits_our_rate_can_subscribe_and_stays_subscribed():
     def busy(url, body):
         return 429
 
-    assert status_light(busy, "https://big.example.com") == "amber"
+    subscriptions = {"big": {"https://big.example.com"}}
+    sweep(subscriptions, busy)
+    assert subscriptions == {"big": {"https://big.example.com"}}
     assert subscribe({}, busy, "big", "https://big.example.com") == "Saved, but your server answered 429."

@@ -14,3 +14,10 @@ def test_only_the_unit_that_is_too_warm_raises_an_alarm():
     assert gateway.log[2][:2] == [(2, 60, -70), (2, 40_000)]
     assert alarms.messages() == ["Thawing: too warm"]
     assert gateway.inspection_sheet() == {"Dairy": "pass", "Freezer": "pass", "Thawing": "fail"}
+
+
+def test_a_sheet_made_from_memory_cards_agrees():
+    gateway = Gateway(Alarms(read_units(["2,Freezer,-15", "3,Thawing,-15"])))
+    gateway.on_card(probe.card(2, [-19, -18.5], battery=90))
+    gateway.on_card(probe.card(3, [-19, -8], battery=90))
+    assert gateway.inspection_sheet() == {"Freezer": "pass", "Thawing": "fail"}

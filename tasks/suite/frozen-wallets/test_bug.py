@@ -42,3 +42,26 @@ async def finished_after_phones_lose_signal():
 
 def test_payments_go_on_after_clients_hang_up():
     assert asyncio.run(finished_after_phones_lose_signal()) == [True] * 4
+
+
+class BackingUp(Connection):
+    busy = True
+
+    async def transaction(self, statements):
+        if self.busy:
+            await asyncio.Event().wait()
+        return []
+
+
+async def finished_after_a_backup():
+    connection = BackingUp()
+    api = Api(Wallets(Pool([connection])))
+    assert await api.health(seconds=0.05) == "slow"
+    connection.busy = False
+    payment = Server(api).on_request("phone", "transfer", {"payer": "ana", "payee": "ben", "cents": 500})
+    await turns(200)
+    return payment.done() and payment.exception() is None
+
+
+def test_payments_go_on_after_the_database_was_slow():
+    assert asyncio.run(finished_after_a_backup())

@@ -15,4 +15,4 @@ def test_a_deploy_repeats_no_receipt(tmp_path):
             bookmarks = Bookmarks(tmp_path / "marks.json")
             Consumer(topic, bookmarks, handle).run(iter([1, 1, 0]).__next__)
     assert sorted(subjects) == sorted(f"Your receipt for order {number}" for number in range(12))
-    assert dashboard(topic, bookmarks)["waiting"] == 0
+    assert dashboard(topic, Bookmarks(tmp_path / "marks.json"))["waiting"] == 0

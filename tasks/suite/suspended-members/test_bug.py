@@ -26,7 +26,9 @@ async def post_before_and_after_a_suspension():
     await Moderation(profiles).rule("mod", "troll", True, "flooding")
     with pytest.raises(PermissionError):
         await board.reply("troll", "Tabs", "Still here.")
+    with pytest.raises(PermissionError):
+        await board.start("troll", "Spaces", "Spaces are worse.")
 
 
-def test_a_suspended_member_cannot_reply():
+def test_a_suspended_member_cannot_post():
     asyncio.run(post_before_and_after_a_suspension())

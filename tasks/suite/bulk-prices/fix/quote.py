@@ -1,14 +1,14 @@
-from bisect import bisect_left, bisect_right
+import bisect
 
 from tariffs import CARRIAGE, find
 
 
 def each(product, count):
-    return product.scale.cents[bisect_right(product.scale.breaks, count)]
+    return product.scale.cents[bisect.bisect_right(product.scale.breaks, count)]
 
 
 def delivery(grams):
-    return CARRIAGE.cents[bisect_left(CARRIAGE.breaks, grams)]
+    return CARRIAGE.cents[bisect.bisect_left(CARRIAGE.breaks, grams)]
 
 
 def total(basket):

@@ -7,14 +7,16 @@ def check_url(url):
     return url
 
 
-def status_light(transport, url):
-    try:
-        post(transport, check_url(url), {"type": "ping"})
-    except Refused:
-        return "amber"
-    except Unavailable:
-        return "red"
-    return "green"
+def sweep(subscriptions, transport):
+    """Run each quarter, to delete the addresses of servers that are gone."""
+    for urls in subscriptions.values():
+        for url in sorted(urls):
+            try:
+                post(transport, url, {"type": "ping"})
+            except Refused:
+                continue
+            except Unavailable:
+                urls.remove(url)
 
 
 def subscribe(subscriptions, transport, customer, url):

@@ -21,3 +21,8 @@ def intact(frame):
 def decode(frame):
     kind, layout = KINDS[frame[0]]
     return kind(*layout.unpack(frame[1:-1]))
+
+
+def read_card(data):
+    kind, layout = KINDS[1]
+    return [kind(*fields) for fields in layout.iter_unpack(data)]

@@ -1,6 +1,6 @@
 from collections import defaultdict
 
-from frames import Reading, decode, intact
+from frames import Reading, decode, intact, read_card
 
 
 class Gateway:
@@ -13,6 +13,10 @@ class Gateway:
             self.log[message.probe].append(message)
             if isinstance(message, Reading):
                 self.alarms.observe(message)
+
+    def on_card(self, data):
+        for reading in read_card(data):
+            self.log[reading.probe].append(reading)
 
     def inspection_sheet(self):
         sheet = {}

@@ -16,3 +16,8 @@ def door(probe, seconds):
 
 def hello(probe, uptime, dbm):
     return seal(3, probe, uptime.to_bytes(4, "big") + dbm.to_bytes(1, "big", signed=True))
+
+
+def card(probe, samples, battery):
+    """What is kept on the memory card, for when the radio is down."""
+    return b"".join(reading(probe, celsius, battery)[1:-1] for celsius in samples)

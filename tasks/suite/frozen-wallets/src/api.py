@@ -27,3 +27,11 @@ class Api:
         while (latest := await self.overview(owner))["cents"] == cents:
             await asyncio.sleep(1)
         return latest
+
+    async def health(self, seconds=2):
+        """The monitoring calls this directly."""
+        try:
+            await asyncio.wait_for(self.wallets.balance("house"), seconds)
+        except TimeoutError:
+            return "slow"
+        return "ok"

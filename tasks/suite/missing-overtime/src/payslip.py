@@ -1,6 +1,6 @@
 from collections import defaultdict
 
-from periods import pay_day, period_of, tax_year, week_of
+from periods import pay_day, period_of, sheet_of, tax_year
 from rates import gross, split_hours
 from shifts import worked
 
@@ -8,7 +8,7 @@ from shifts import worked
 def weekly_hours(shifts):
     totals = defaultdict(float)
     for shift in shifts:
-        totals[week_of(shift.start.date())] += shift.hours()
+        totals[sheet_of(shift.start.date())] += shift.hours()
     return list(totals.values())
 
 

@@ -4,7 +4,7 @@ FIRST_MONDAY = date(2024, 1, 22)
 LENGTH = timedelta(weeks=4)
 
 
-def week_of(day):
+def sheet_of(day):
     return day.year, day.isocalendar().week
 
 

@@ -1,6 +1,8 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from periods import sheet_of
+
 
 class Shift(NamedTuple):
     worker: str
@@ -22,3 +24,10 @@ def read_shift(line):
 
 def worked(shifts, worker, start, end):
     return [shift for shift in shifts if shift.worker == worker and start <= shift.start.date() < end]
+
+
+def book(shifts, new):
+    sheets = [sheet_of(shift.start.date()) for shift in shifts if shift.worker == new.worker]
+    if sheets.count(sheet_of(new.start.date())) >= 6:
+        raise ValueError(f"{new.worker} is due a day of rest")
+    shifts.append(new)

@@ -13,8 +13,9 @@ class Sale(NamedTuple):
 
 
 def read_upload(shop, lines):
+    """A shop's sales, which it numbers through the day."""
     for row in csv.DictReader(lines):
-        receipt = f"{shop}/{int(row['no']):06d}"
+        receipt = f"{shop}/{row['date']}/{int(row['no']):06d}"
         yield Sale(shop, receipt, date.fromisoformat(row["date"]), Decimal(row["total"]), row["mode"])
 
 

@@ -2,19 +2,26 @@ from collections import Counter
 from itertools import groupby
 
 from cleaning import prepare
-from shops import area, town
+from shops import SHOPS, area, town
 from tills import read_all
 
 
 def busiest(sales):
     counts = Counter(sale.shop for sale in sales)
-    return [town(shop) for shop, _ in counts.most_common(3)]
+    return [f"{town(shop)} ({area(shop)})" for shop, _ in counts.most_common(3)]
 
 
 def takings(sales):
     ordered = sorted(sales, key=lambda sale: (sale.shop, sale.day))
     groups = groupby(ordered, key=lambda sale: area(sale.shop))
     return {name: sum(sale.amount for sale in group) for name, group in groups}
+
+
+def refunds(sales):
+    totals = Counter()
+    for sale in sales:
+        totals[area(sale.shop)] -= min(sale.amount, 0)
+    return dict(totals)
 
 
 def figures(uploads, monday):
@@ -24,5 +31,6 @@ def figures(uploads, monday):
         "week": monday.isoformat(),
         "takings": takings(sales),
         "busiest": busiest(sales),
-        "refunds": sum(sale.amount < 0 for sale in sales),
+        "refunds": refunds(sales),
+        "silent": sorted({area(shop) for shop in SHOPS.keys() - {sale.shop for sale in sales}}),
     }

@@ -8,8 +8,6 @@ class Bookmarks:
         self.path = path
         self.offsets = {}
         self.unsaved = 0
-
-    def restore(self):
         if self.path.exists():
             self.offsets = json.loads(self.path.read_text())
 

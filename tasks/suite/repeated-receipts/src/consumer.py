@@ -12,7 +12,6 @@ class Consumer:
 
     def run(self, keep_going):
         """`keep_going` turns false when the process is asked to stop."""
-        self.bookmarks.restore()
         try:
             while keep_going():
                 self.poll()

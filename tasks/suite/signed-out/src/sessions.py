@@ -25,5 +25,9 @@ class Sessions:
     def last_active(self, count):
         return [session["user"] for session in self.live.values()[:count]]
 
+    def relicense(self, seats):
+        self.live.capacity = seats
+        self.live.trim(seats)
+
     def end(self, token):
         self.live.discard(digest(token))

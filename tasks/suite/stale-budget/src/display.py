@@ -9,8 +9,12 @@ def lines(sheet):
 
 
 def tints(sheet, selected):
-    blue = dict.fromkeys(sheet.links.upstream(selected), "blue")
-    return blue | dict.fromkeys(sheet.links.downstream(selected), "orange") | {selected: "grey"}
+    blue = dict.fromkeys(sheet.links.inputs[selected], "blue")
+    return blue | dict.fromkeys(sheet.links.reach(selected), "orange") | {selected: "grey"}
+
+
+def underlined(sheet):
+    return [cell for cell in sheet.texts if sheet.links.is_final(cell)]
 
 
 def save(sheet):

@@ -14,18 +14,13 @@ class Links:
         for new in inputs:
             self.readers[new].add(cell)
 
-    def upstream(self, cell):
-        found, queue = {cell}, list(self.inputs[cell])
-        while queue:
-            if (other := queue.pop()) not in found:
-                found.add(other)
-                queue.extend(self.inputs[other])
-        return found
-
-    def downstream(self, cell):
+    def reach(self, cell):
         found, queue = {cell}, list(self.readers[cell])
         while queue:
             if (other := queue.pop()) not in found:
                 found.add(other)
                 queue.extend(self.inputs[other])
         return found
+
+    def is_final(self, cell):
+        return bool(self.inputs[cell]) and not self.readers[cell]

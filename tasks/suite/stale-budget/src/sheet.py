@@ -12,7 +12,7 @@ class Sheet:
         cell = cell.lower()
         self.texts[cell] = text
         self.links.connect(cell, names(parse(text)))
-        for other in self.links.downstream(cell):
+        for other in self.links.reach(cell):
             self.values.pop(other, None)
 
     def value(self, cell):

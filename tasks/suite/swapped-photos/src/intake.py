@@ -21,3 +21,10 @@ def accept(listing, filename, data):
 async def receive(gallery, form):
     """The form has one cover photo for each listing."""
     await gallery.publish([accept(listing, name, data) for listing, (name, data) in form.items()])
+
+
+async def sync(gallery, feed):
+    """An agency's nightly list of what has changed."""
+    for row in feed["sold"]:
+        gallery.withdraw(row["id"])
+    await gallery.publish([accept(row["id"], row["file"], row["data"]) for row in feed["new"]])

@@ -8,8 +8,6 @@ def preferences(header):
 
 
 class Front:
-    """Answers requests, one at a time."""
-
     def __init__(self, pages, memo):
         self.pages = pages
         self.memo = memo
@@ -27,3 +25,7 @@ class Front:
         if name not in self.pages.stock:
             return 404, ""
         return 200, self.memo.call(self.pages.category, name, language=self.negotiate(headers))
+
+    def serve(self, listener):
+        for path, headers, respond in listener:
+            respond(self.home(headers) if path == "/" else self.category(path, headers))
