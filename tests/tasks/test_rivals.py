@@ -85,7 +85,10 @@ RIVALS = [
         "swapped-photos",
         "intake.py",
         "await gallery.publish([accept(listing, name, data) for listing, (name, data) in form.items()])",
-        "for listing, (name, data) in form.items():\n        await gallery.publish([accept(listing, name, data)])",
+        (
+            "for listing, (name, data) in form.items():\n"
+            "        await gallery.publish([accept(listing, name, data)])"
+        ),
     ),
     ("swapped-photos", "fanout.py", "asyncio.as_completed(running)", "running"),
     (
