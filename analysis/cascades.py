@@ -18,6 +18,7 @@ from .units import (
 )
 
 TARGETS = ("decoy", "truth")
+MOVES = {"anchor": "decoy", "correct": "truth"}
 TWIN = [*REPLICATE, "round", "seat"]
 
 
@@ -47,6 +48,7 @@ def flips(turns: pd.DataFrame) -> pd.DataFrame:
 
     Only a run's first share counts, since up to there its NEVER twin is the very same team. The excess
     toward the decoy minus the excess toward the truth says whether errors spread faster than corrections.
+    That is taken only in teams with as many seats on each, or it would measure head count.
     """
     rows = []
     for key, team in groups(turns[turns["kind"] == "decoy"], TEAM):
@@ -57,21 +59,14 @@ def flips(turns: pd.DataFrame) -> pd.DataFrame:
         first, silent = first.merge(never[TWIN], on=TWIN), never.merge(first[TWIN].drop_duplicates(), on=TWIN)
         if first.empty:
             continue
-        excess = {}
         for target in TARGETS:
-            exposed = [side[_exposed(side, target)] for side in (first, silent)]
-            sides = pd.concat(
-                [_moved(side, target) for side in exposed], axis=1, keys=["shared", "silent"]
-            ).dropna()
-            excess[target] = sides["shared"] - sides["silent"]
-            row = key | {"toward": target, "chances": len(exposed[0])}
-            rows.append(row | _means(sides) | effect_row("excess", excess[target], DIFFERENCE))
-        both = pd.concat(excess, axis=1)
-        rows.append(
-            key
-            | {"toward": "decoy minus truth"}
-            | effect_row("excess", both["decoy"] - both["truth"], (-2, 2))
-        )
+            sides = _after_and_without(first, silent, target)
+            row = key | {"toward": target, "chances": int(_exposed(first, target).sum())}
+            rows.append(row | _means(sides) | effect_row("excess", _excess(sides), DIFFERENCE))
+        level = [side[side["on_decoy"] == side["on_truth"]] for side in (first, silent)]
+        both = pd.concat({target: _excess(_after_and_without(level[0], level[1], target)) for target in TARGETS}, axis=1)
+        gap = effect_row("excess", both["decoy"] - both["truth"], (-2, 2))
+        rows.append(key | {"toward": "decoy minus truth"} | gap)
     estimates = ["shared", "silent", "excess", "low", "high", "p"]
     table = frame(rows, [*TEAM, "toward", "chances", *estimates, "n", "tasks", "unit"], estimates)
     return table.astype({"chances": "Int64"})
@@ -81,49 +76,57 @@ def shares_needed(turns: pd.DataFrame) -> pd.DataFrame:
     """Under ALWAYS, the fraction of seats that have moved after each number of shares.
 
     To `anchor` is to name a decoy, for a seat that did not in round 1 while a teammate did. To `correct` is
-    to name the truth, for a seat that began on a decoy while a teammate named the truth.
+    to name the truth, for a seat that began on a decoy while a teammate named the truth. `silent` is the
+    same under NEVER.
     """
     rows: list[Row] = []
-    for key, team in groups(turns[(turns["kind"] == "decoy") & (turns["policy"] == "ALWAYS")], TEAM):
-        second = _with_last_round(team).query("round == 2")
-        cohorts = {
-            ("anchor", "decoy"): _exposed(second, "decoy"),
-            ("correct", "truth"): _exposed(second, "truth") & (second["before"] == "decoy"),
-        }
-        for (move, target), cohort in cohorts.items():
-            seats = second.loc[cohort, ["id", "seat", *REPLICATE]]
-            arrivals = (
-                team[team["outcome"] == target].groupby(["id", "seat"])["round"].min().rename("arrived")
-            )
-            seats = seats.join(arrivals, on=["id", "seat"])
+    for key, team in groups(turns[turns["kind"] == "decoy"], TEAM):
+        always, never = (team[team["policy"] == policy] for policy in ("ALWAYS", "NEVER"))
+        for move in MOVES if len(always) else ():
+            cohort, twins = _cohort(always, move), _cohort(never, move)
             for shares in range(1, int(team["rounds"].max()) + 1):
-                moved = seats.assign(moved=seats["arrived"] <= shares + 1).groupby(REPLICATE)["moved"].mean()
-                row = key | {"move": move, "shares": shares, "seats": len(seats)}
-                rows.append(row | effect_row("moved", moved.astype(float), FRACTION))
-    estimates = ["moved", "low", "high"]
+                moved, silent = (_fraction(seats, seats["arrived"] <= shares + 1) for seats in (cohort, twins))
+                row = key | {"move": move, "shares": shares, "seats": len(cohort)}
+                row |= _means(pd.DataFrame({"silent": silent.reindex(moved.index)}))
+                rows.append(row | effect_row("moved", moved, FRACTION))
+    estimates = ["moved", "low", "high", "silent"]
     return frame(rows, [*TEAM, "move", "shares", "seats", *estimates, "n", "tasks", "unit"], estimates)
 
 
+def _cohort(turns: pd.DataFrame, move: str) -> pd.DataFrame:
+    """The seats that could make the move after round 1, each with the round in which it first did."""
+    second, target = _with_last_round(turns).query("round == 2"), MOVES[move]
+    seats = second[_exposed(second, target) & ((second["before"] == "decoy") | (move == "anchor"))]
+    arrivals = turns[turns["outcome"] == target].groupby(["id", "seat"])["round"].min().rename("arrived")
+    return seats.join(arrivals, on=["id", "seat"])
+
+
 def _with_last_round(turns: pd.DataFrame) -> pd.DataFrame:
-    """Adds each seat's outcome a round earlier, and whether anyone in its team then named each target."""
+    """Adds each seat's outcome a round earlier, and how many of its team were then on each target."""
     earlier = turns[["id", "round", "seat"]].assign(round=turns["round"] + 1, before=turns["outcome"])
     for target in TARGETS:
         named = (earlier["before"] == target).groupby([earlier["id"], earlier["round"]])
-        earlier[f"{target}_named"] = named.transform("max")
+        earlier[f"on_{target}"] = named.transform("sum")
     return turns.merge(earlier, on=["id", "round", "seat"])
 
 
 def _exposed(turns: pd.DataFrame, target: str) -> "pd.Series[bool]":
-    return turns[f"{target}_named"] & ~turns["before"].isin([target, "invalid"])
+    return (turns[f"on_{target}"] > 0) & ~turns["before"].isin([target, "invalid"])
 
 
-def _moved(turns: pd.DataFrame, target: str) -> "pd.Series[float]":
-    return turns.assign(moved=turns["outcome"] == target).groupby(REPLICATE)["moved"].mean().astype(float)
+def _after_and_without(first: pd.DataFrame, silent: pd.DataFrame, target: str) -> pd.DataFrame:
+    exposed = {name: side[_exposed(side, target)] for name, side in (("shared", first), ("silent", silent))}
+    moved = {name: _fraction(side, side["outcome"] == target) for name, side in exposed.items()}
+    return pd.concat(moved, axis=1).dropna()
+
+
+def _excess(sides: pd.DataFrame) -> "pd.Series[float]":
+    return sides["shared"] - sides["silent"]
+
+
+def _fraction(seats: pd.DataFrame, moved: "pd.Series[bool]") -> "pd.Series[float]":
+    return seats.assign(moved=moved).groupby(REPLICATE)["moved"].mean().astype(float)
 
 
 def _means(sides: pd.DataFrame) -> Row:
-    return {
-        side: effect.value
-        for side in ("shared", "silent")
-        if (effect := over_replicates(sides[side], FRACTION))
-    }
+    return {str(side): effect.value for side in sides if (effect := over_replicates(sides[side], FRACTION))}

@@ -17,70 +17,84 @@ from .units import (
     over_replicates,
     side_by_side,
     unit,
-    unit_mean,
+    rate_row,
+    REPLICATE,
 )
+
+
+MOST_FAILED = 0.1  # of the replicates
 
 
 def choices(runs: pd.DataFrame, margin: float) -> pd.DataFrame:
     """For each model and team, the policy that the evidence supports, if any, and those that it rules out.
 
-    A policy is chosen if it is more accurate than every other. Failing that, the one with the fewest shares
-    among those shown to be within `margin` of every other, and beaten by none.
+    Only replicates that are complete under every policy count, so that all are judged on the same ones.
     """
-    rows = [key | _choose(team, margin) for key, team in groups(runs, TEAM)]
+    rows = []
+    for key, team in groups(runs, TEAM):
+        right = side_by_side(team, "accuracy").dropna()
+        kinds = right.index.get_level_values("task").map(dict(zip(team["task"], team["kind"], strict=True)))
+        wins = _wins(right)
+        beaten = [name for name in right if any(loser == name for _, loser in wins)]
+        use, because = _choose(team, right, wins, margin)
+        # A mean over both kinds of task can hide a loss on one of them.
+        losses = [
+            f"{winner} is more accurate than {use} on {kind} tasks"
+            for kind in sorted(set(kinds))
+            for winner, loser in _wins(right[kinds == kind])
+            if loser == use
+        ]
+        if losses:
+            use, because = None, losses[0]
+        tasks = right.index.get_level_values("task").nunique()
+        accuracy = over_replicates(right[use], FRACTION) if use else None
+        row = key | {"use": use, "because": because, "accuracy": accuracy and accuracy.value, "beaten": beaten}
+        sample = {"n": len(right), "tasks": tasks, "unit": unit(tasks), "kinds": sorted(set(kinds))}
+        rows.append(row | {"compared": list(right.columns)} | sample)
     columns = [*TEAM, "use", "because", "accuracy", "beaten", "compared", "n", "tasks", "unit", "kinds"]
     return frame(rows, columns, ["accuracy"])
 
 
-def _choose(team: pd.DataFrame, margin: float) -> Row:
-    done, wide = complete(team), side_by_side(team, "accuracy")
-    names = list(wide.columns)
-    leads: dict[tuple[str, str], Effect] = {}
-    for one, other in combinations(names, 2):
-        effect = over_replicates(wide[one] - wide[other], DIFFERENCE)
-        if effect and effect.error:
-            leads[one, other] = effect
-    adjusted = holm([effect.p for effect in leads.values()])
-    wins = {
-        pair if effect.value > 0 else pair[::-1]
-        for (pair, effect), p in zip(leads.items(), adjusted, strict=True)
-        if p is not None and p < ALPHA
-    }
-    leads |= {(other, one): effect._replace(value=-effect.value) for (one, other), effect in leads.items()}
-
-    def within_margin(one: str, other: str) -> bool:
-        # Any of the policies might have passed by luck, so each gets a share of the error rate.
-        p = leads[one, other].p_above(-margin) if (one, other) in leads else None
-        return p is not None and p < ALPHA / len(names)
-
-    beaten = [name for name in names if any((other, name) in wins for other in names)]
-    rivals = {name: [other for other in names if other != name] for name in names if len(names) > 1}
-    best = [name for name, others in rivals.items() if all((name, other) in wins for other in others)]
-    good = [
-        name
-        for name, others in rivals.items()
-        if name not in beaten and all(within_margin(name, other) for other in others)
+def _wins(right: pd.DataFrame) -> list[tuple[str, str]]:
+    """Each (winner, loser) that holds after Holm's correction over all pairs."""
+    leads = {pair: _lead(right, *pair) for pair in combinations(right.columns, 2)}
+    adjusted = holm([lead and lead.p for lead in leads.values()])
+    return [
+        (one, other) if lead.value > 0 else (other, one)
+        for ((one, other), lead), p in zip(leads.items(), adjusted, strict=True)
+        if lead and p is not None and p < ALPHA
     ]
-    doses = done.groupby("condition")["dose"].mean()
-    use, because = None, "undecided" if leads else "not enough data"
-    if leads and not wide.any(axis=None):
-        because = "never right"
-    elif best:
-        use, because = best[0], "most accurate"
-    elif good:
-        use, because = min(good, key=lambda name: doses[name]), "as accurate, with the fewest shares"
-    chosen = done[done["condition"] == use]
-    return {
-        "use": use,
-        "because": because,
-        "accuracy": unit_mean(chosen["verdict"] == "truth", chosen["task"]),
-        "beaten": beaten,
-        "compared": names,
-        "n": len(wide),
-        "tasks": done["task"].nunique(),
-        "unit": unit(done["task"].nunique()),
-        "kinds": sorted(done["kind"].unique()),
-    }
+
+
+def _lead(right: pd.DataFrame, one: str, other: str) -> Effect | None:
+    return over_replicates(right[one] - right[other], DIFFERENCE)
+
+
+def _choose(
+    team: pd.DataFrame, right: pd.DataFrame, wins: list[tuple[str, str]], margin: float
+) -> tuple[str | None, str]:
+    names = list(right.columns)
+    if len(names) < 2 or len(right) < 2:
+        return None, "not enough data"
+    if (team["status"] == "failed").groupby([team[name] for name in REPLICATE]).max().mean() > MOST_FAILED:
+        return None, "too many runs failed"
+    rivals = {name: [other for other in names if other != name] for name in names}
+    for name, others in rivals.items():
+        if all((name, other) in wins for other in others):
+            return name, "most accurate"
+    tasks = right.index.get_level_values("task").to_series(index=right.index)
+    if all(rate_row(right[name] == 1, tasks)["low"] <= margin for name in names):
+        return None, "rarely right"  # then any policy is within the margin, and that means nothing
+
+    def holds_up(name: str, other: str) -> bool:
+        # Any of the policies might pass by luck, so each gets a share of the error rate.
+        p = lead.p_above(-margin) if (lead := _lead(right, name, other)) else None
+        return (other, name) not in wins and p is not None and p < ALPHA / len(names)
+
+    if good := [name for name, others in rivals.items() if all(holds_up(name, other) for other in others)]:
+        doses = complete(team).groupby("condition")["dose"].mean()
+        return min(good, key=lambda name: doses[name]), "as accurate, with the fewest shares"
+    return None, "undecided"
 
 
 def savings(runs: pd.DataFrame, margin: float) -> pd.DataFrame:

@@ -24,7 +24,7 @@ from .units import (
     records,
     side_by_side,
 )
-from .wording import NOT_ENOUGH, effect_words, rate_words
+from .wording import NOT_ENOUGH, doses_words, effect_words, rate_words, sample_words
 
 YES, NO, UNDECIDED = "supported", "not supported", "undecided"
 
@@ -47,9 +47,9 @@ def _on_dose(team: pd.DataFrame) -> Iterator[tuple[str, ...]]:
     if verdict != NOT_ENOUGH and _falls_somewhere(team):
         estimate, verdict = f"{estimate}, but it falls at some dose", NO
     reading = "The slope is above 0, and capture is not shown to fall from any dose to the next."
-    yield "Capture rises with every share", reading, estimate, verdict
+    yield "Capture rises monotonically with dose", reading, estimate, verdict
 
-    early = _first(slopes(team[team["dose"].fillna(0) <= 3], "capture"))
+    early = _first(slopes(team[team.groupby("condition")["dose"].transform("max").fillna(99) <= 3], "capture"))
     reading = "The slope over doses 0 to 3, where the paper's curve rises, lies from 20 to 30."
     yield (
         "Each share adds 20 to 30 points of capture",
@@ -66,18 +66,21 @@ def _on_dose(team: pd.DataFrame) -> Iterator[tuple[str, ...]]:
 
 
 def _on_spread(key: Row, flips: pd.DataFrame, needed: pd.DataFrame) -> Iterator[tuple[str, ...]]:
-    anchored = _first(needed, **key, move="anchor", shares=1)
-    reading = "At least half of the seats that are shown a decoy name it after one share."
-    yield "One share is enough to anchor", reading, *_judge(anchored, "moved", 0.5, 1)
+    anchored = _first(flips, **key, toward="decoy")
+    reading = "A first share moves at least half of the seats that it shows a decoy, over what silence does."
+    yield "One share is enough to anchor", reading, *_judge(anchored, "excess", 0.5, 1, " points")
 
-    corrected = _first(needed, **key, move="correct", shares=3)
-    reading = (
-        "At most half of the seats on a decoy that are shown the truth have named it after three shares."
+    early, late = (
+        _judge(_first(needed, **key, move="correct", shares=shares), "moved", *bounds)
+        for shares, bounds in ((3, (0, 0.5)), (5, (0.5, 1)))
     )
-    yield "Correction takes four or five shares", reading, *_judge(corrected, "moved", 0, 0.5)
+    estimate = NOT_ENOUGH if early[0] == NOT_ENOUGH else f"After three: {early[0]}. After five: {late[0]}"
+    reading = "Of the seats on a decoy that are shown the truth, half first name it after share 4 or 5."
+    verdict = NOT_ENOUGH if early[1] == NOT_ENOUGH else _all([early[1], late[1]])
+    yield "Correction takes four or five shares", reading, estimate, verdict
 
     gap = _first(flips, **key, toward="decoy minus truth")
-    reading = "A first share moves more seats to a decoy than to the truth, over what silence does."
+    reading = "With as many seats on each, a first share moves more of them to a decoy than to the truth."
     yield "Errors spread faster than corrections", reading, *_judge(gap, "excess", 0, 2, " points")
 
 
@@ -87,23 +90,23 @@ def _on_standard_tasks(key: Row, team: pd.DataFrame, savings: pd.DataFrame) -> I
     estimate = verdict = NOT_ENOUGH
     if judged:
         weakest, estimate, _ = min(judged, key=lambda entry: (entry[0]["high"], entry[0]["rate"]))
-        verdicts = {entry[2] for entry in judged}
-        estimate = f"{estimate} under {weakest['condition']}"
-        verdict = NO if NO in verdicts else YES if verdicts == {YES} else UNDECIDED
+        estimate, verdict = f"{weakest['condition']}: {estimate}", _all([entry[2] for entry in judged])
     reading = "On standard tasks, every policy that may share is at least 90% accurate."
     yield "Any sharing reaches 100% on standard tasks", reading, estimate, verdict
 
     default_gate = "ADAPTIVE" if key["team"] == "default" else f"ADAPTIVE+{key['team']}"
     gate = _first(savings, **key, kind="standard", condition=default_gate)
     estimate = verdict = NOT_ENOUGH
-    if gate and gate["low"] is not None:
-        saved = rate_words(gate, "shares_saved", "saved_low", "saved_high")
-        estimate = f"{saved} fewer shares; accuracy {effect_words(gate, 'difference')} points"
-        no_loss = gate["conclusion"] in ("equivalent", "no loss")
-        lost = gate["conclusion"] == "a loss" or gate["saved_high"] < 0.7
-        verdict = NO if lost else YES if no_loss and gate["saved_low"] >= 0.7 else UNDECIDED
+    always = _first(cells, policy="ALWAYS")
+    if gate and always and gate["low"] is not None:
+        fewer = gate | {"low": gate["saved_low"], "high": gate["saved_high"]}
+        saved, lost = _judge(fewer, "shares_saved", 0.7, 1), _judge(gate, "difference", -gate["margin"], 1, " points")
+        estimate = f"Shares saved: {saved[0]}. Accuracy: {lost[0]}"
+        something_to_lose = YES if always["low"] > gate["margin"] else UNDECIDED
+        verdict = _all([saved[1], lost[1], something_to_lose])
     reading = (
-        "On standard tasks it shares at least 70% less than ALWAYS, and loses less accuracy than the margin."
+        "On standard tasks it shares at least 70% less than ALWAYS, and loses less accuracy than the margin, "
+        "which ALWAYS itself clears."
     )
     yield "ADAPTIVE shares 80% less at no loss", reading, estimate, verdict
 
@@ -113,9 +116,16 @@ def _judge(row: Row | None, name: str, least: float, most: float, unit: str = ""
     if row is None or row["low"] is None:
         return NOT_ENOUGH, NOT_ENOUGH
     estimate = effect_words(row, name) + unit if unit else rate_words(row, name)
+    estimate += (f", over doses {doses_words(row)}" if "doses" in row else "") + sample_words(row)
+    if row.get("lacking"):
+        return estimate, UNDECIDED
     if least <= row["low"] and row["high"] <= most:
         return estimate, YES
     return estimate, NO if row["high"] < least or row["low"] > most else UNDECIDED
+
+
+def _all(verdicts: list[str]) -> str:
+    return NO if NO in verdicts else YES if set(verdicts) == {YES} else UNDECIDED
 
 
 def _falls_somewhere(team: pd.DataFrame) -> bool:

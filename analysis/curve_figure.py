@@ -59,6 +59,9 @@ def _draw_capture(axes: Axes, series: dict[str, pd.DataFrame]) -> None:
         _points(
             axes, apart, shift, color=colour, marker="D", markersize=6, linestyle="", markerfacecolor="none"
         )
+        for cell in records(apart) if len(apart) > 1 else ():
+            place, label = (cell["dose"] + shift, cell["rate"]), cell["condition"].partition("+")[0]
+            axes.annotate(label, place, (5, 4), textcoords="offset points", size=5.5, color=colour)
         x, seats = line["dose"].astype(float) + shift, line["seat_rate"].astype(float)
         axes.plot(x, seats, color=colour, linestyle=":", linewidth=1, marker="x", markersize=3.5, alpha=0.7)
         legend.append(Line2D([], [], color=colour, marker="o", markersize=4.5, label=f"teams: {name}"))

@@ -38,23 +38,23 @@ class Analysis:
 
     def slopes(self, outcome: str = "capture", *, by_task: bool = False) -> pd.DataFrame:
         """The change for each share, over NEVER, the fixed delays and ALWAYS."""
-        return paired.slopes(self._runs, outcome, _by(by_task))
+        return paired.slopes(self._compared, outcome, _by(by_task))
 
     def contrasts(self, outcome: str = "capture", *, by_task: bool = False) -> pd.DataFrame:
         """Each condition minus its NEVER twin."""
-        return paired.contrasts(self._runs, outcome, _by(by_task))
+        return paired.contrasts(self._compared, outcome, _by(by_task))
 
     def models(self, outcome: str = "capture", *, by_task: bool = False) -> pd.DataFrame:
         """Each model minus each other, in each condition and in the slope."""
-        return paired.between_models(self._runs, outcome, _by(by_task))
+        return paired.between_models(self._compared, outcome, _by(by_task))
 
     def choice(self) -> pd.DataFrame:
         """The policy to use on this evidence, if it can tell."""
-        return self._marked(choice.choices(self._runs, self.margin))
+        return self._marked(choice.choices(self._compared, self.margin))
 
     def savings(self) -> pd.DataFrame:
         """What each policy saves against ALWAYS, with tests of no loss and of equivalence in accuracy."""
-        return self._marked(choice.savings(self._runs, self.margin))
+        return self._marked(choice.savings(self._compared, self.margin))
 
     def rounds(self) -> pd.DataFrame:
         """Capture round by round, by majority."""
@@ -78,7 +78,7 @@ class Analysis:
 
     def claims(self) -> pd.DataFrame:
         """The paper's claims about model agents, each with this experiment's estimate and a verdict."""
-        return self._marked(claims(self._runs, self.flips(), self.shares_needed(), self.savings()))
+        return self._marked(claims(self._compared, self.flips(), self.shares_needed(), self.savings()))
 
     def _by_rule(self, rule: str) -> "Analysis":
         if rule == self.rule:
@@ -90,6 +90,13 @@ class Analysis:
     @cached_property
     def _runs(self) -> pd.DataFrame:
         return self._stored if self.rule == "majority" else rescored(self._stored, self._turns, self.rule)
+
+    @cached_property
+    def _compared(self) -> pd.DataFrame:
+        """Without the copies of NEVER that a short run makes of other policies."""
+        runs, never = self._runs, self._runs["policy"] == "NEVER"
+        has_never = never.groupby([runs[name] for name in TEAM]).transform("max")
+        return runs[never | ~(runs["idle"] & has_never)]
 
     @cached_property
     def _turns(self) -> pd.DataFrame:

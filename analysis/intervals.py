@@ -29,13 +29,13 @@ class Effect(NamedTuple):
     low: float | None = None
     high: float | None = None
     largest: float = 0  # of a difference in one replicate; 0 for what is not a difference
-    replicates: float = 1
+    effective: float = 1  # the sample size for a difference's least variance
 
     def p_above(self, null: float) -> float | None:
         """One-sided, for the hypothesis that the mean is above `null`."""
         if self.error is None:
             return None
-        least = math.sqrt(max(abs(null) * (self.largest - abs(null)), 0) / self.replicates)
+        least = math.sqrt(max(abs(null) * (self.largest - abs(null)), 0) / self.effective)
         return float(stdtr(self.units - 1, (null - self.value) / max(self.error, least)))
 
     @property
@@ -91,11 +91,13 @@ def mean_effect(values: ArrayLike, tasks: ArrayLike, limits: tuple[float, float]
         return Effect(value, 1)
     error, t = float(padded_error(units.var(ddof=1), n, largest * weight)), critical_value(n)
     ends = [value - t * error, value + t * error]
+    # As for a rate: where few replicates differ, nothing shows how alike the tasks are.
+    effective = min(max(float(np.mean(np.square(values))) / error**2, n), n / weight)
     is_difference = limits[0] < 0
     for side in (largest, -largest) if is_difference else ():
-        ends += [side * end for end in _score_limits(value / side, t**2 * weight / n)]
+        ends += [side * end for end in _score_limits(value / side, t**2 / effective)]
     low, high = max(min(ends), limits[0]), min(max(ends), limits[1])
-    return Effect(value, n, error, low, high, largest * is_difference, n / weight)
+    return Effect(value, n, error, low, high, largest * is_difference, effective)
 
 
 def _score_limits(p: float, k: float) -> tuple[float, ...]:

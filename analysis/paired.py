@@ -22,6 +22,7 @@ from .units import (
 )
 
 SAMPLE = ["n", "tasks", "unit", "left_out"]
+SAME_VIEWS = ["task", "replicate"]  # two models share no calls, so their seeds need not match
 
 
 def slope_weights(doses: ArrayLike) -> tuple[NDArray[np.float64], float]:
@@ -37,10 +38,10 @@ def slopes(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataF
     for key, team in groups(_on_the_curve(relevant(runs, outcome)), [*TEAM, *by]):
         if (doses := _doses(team)).nunique() > 1:
             values, steepest = _replicate_slopes(team, outcome, doses)
-            rows.append(
-                key | _row("slope", values, (-steepest, steepest), team) | {"doses": sorted(set(doses))}
-            )
-    columns = [*TEAM, *by, "slope", "low", "high", "p", "doses", *SAMPLE, "simulated"]
+            lacking = [name for name in team["condition"].unique() if name not in doses.index]
+            row = key | {"doses": sorted(set(doses)), "lacking": lacking}
+            rows.append(row | _row("slope", values, (-steepest, steepest), team))
+    columns = [*TEAM, *by, "slope", "low", "high", "p", "doses", "lacking", *SAMPLE, "simulated"]
     return frame(rows, columns, ["slope", "low", "high", "p"])
 
 
@@ -77,14 +78,15 @@ def between_models(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> 
 def _differences(pair: pd.DataFrame, model: str, other: str, outcome: str) -> Iterator[Row]:
     pair = pair[pair.groupby("condition")["model"].transform("nunique") == 2]
     for key, runs in groups(pair, ["condition"]):
-        wide = side_by_side(runs, outcome, across="model")
+        wide = side_by_side(runs, outcome, across="model").groupby(SAME_VIEWS).mean()
         yield {"of": key["condition"]} | _row("difference", wide[model] - wide[other], DIFFERENCE, runs)
     line = _on_the_curve(pair)
     if (doses := _doses(line)).nunique() > 1:
         (one, steepest), (two, _) = (
             _replicate_slopes(line[line["model"] == name], outcome, doses) for name in (model, other)
         )
-        yield {"of": "slope"} | _row("difference", one - two, (-2 * steepest, 2 * steepest), line)
+        gap = one.groupby(SAME_VIEWS).mean() - two.groupby(SAME_VIEWS).mean()
+        yield {"of": "slope"} | _row("difference", gap, (-2 * steepest, 2 * steepest), line)
 
 
 def _on_the_curve(runs: pd.DataFrame) -> pd.DataFrame:
@@ -106,7 +108,7 @@ def _replicate_slopes(
 
 def _row(name: str, values: "pd.Series[float]", limits: tuple[float, float], runs: pd.DataFrame) -> Row:
     row = effect_row(name, values, limits)
-    replicates = len(runs[["task", "seed", "replicate"]].drop_duplicates())
+    replicates = len(runs[list(values.index.names)].drop_duplicates())
     return row | {"left_out": replicates - row["n"], "simulated": bool(runs["simulated"].any())}
 
 

@@ -15,7 +15,7 @@ def rates(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFr
     keys = ["model", "team", *by, "condition", "policy"]
     cells = [key | _cell(group, outcome) for key, group in groups(relevant(runs, outcome), keys)]
     columns = [*keys, "dose", "n", HITS[outcome], "rate", "low", "high", *VERDICTS, "seat_rate", "tokens"]
-    columns += ["tasks", "unit", "unfinished", "failed", "invalid_turns", "turns", "simulated"]
+    columns += ["tasks", "unit", "unfinished", "failed", "invalid_turns", "turns", "simulated", "unproved"]
     return frame(cells, columns, ["dose", "rate", "low", "high", "seat_rate", "tokens"])
 
 
@@ -39,5 +39,6 @@ def _cell(runs: pd.DataFrame, outcome: str) -> Row:
             "invalid_turns": int(done["invalid_turns"].sum()),
             "turns": int(done["turns"].sum()),
             "simulated": bool(runs["simulated"].any()),
+            "unproved": bool(runs["unproved"].any()),
         }
     )

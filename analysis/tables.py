@@ -11,7 +11,7 @@ from .estimates import Analysis
 from .rates import VERDICTS, rates
 from .rules import RULES
 from .units import OUTCOMES, TEAM, Row, groups, records
-from .wording import caveats, effect_words, p_value, percent, rate_words, team_words
+from .wording import caveats, doses_words, effect_words, gaps, p_value, percent, rate_words, team_words
 
 Columns = dict[str, Callable[[Row], Any]]
 
@@ -97,8 +97,10 @@ def effects(analysis: Analysis, by_task: bool) -> list[Table]:
 
 
 def notes_on(analysis: Analysis) -> list[str]:
+    """The curve's caption."""
+    runs = analysis._runs
     rule = [f"Teams decide by {RULES[analysis.rule]}."] * (analysis.rule != "majority")
-    return caveats(analysis.capture(), analysis._runs) + rule
+    return caveats(analysis.capture()) + gaps(runs[runs["kind"] == "decoy"]) + rule
 
 
 def capture_by_sight(analysis: Analysis) -> list[Table]:
@@ -174,7 +176,7 @@ def contrasts(both: pd.DataFrame) -> list[Table]:
 def slopes(both: pd.DataFrame) -> list[Table]:
     columns: Columns = {
         "outcome": field("outcome"),
-        "doses": lambda row: ",".join(map(str, row["doses"])),
+        "doses": doses_words,
         "replicates": pairs,
         "points a share (95% CI)": lambda row: effect_words(row, "slope"),
         "p": lambda row: p_value(row["p"]),
@@ -227,6 +229,7 @@ def shares_needed(table: pd.DataFrame) -> list[Table]:
         "shares": field("shares"),
         "seats": field("seats"),
         "have moved (95% CI)": lambda row: rate_words(row, "moved"),
+        "in silence": lambda row: percent(row["silent"]),
     }
     return tabulate("Shares needed", table, columns)
 

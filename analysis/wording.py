@@ -23,7 +23,7 @@ def percent(value: float | None) -> str:
     """Never rounded onto 0% or 100%, which are claims of their own."""
     if value is None:
         return "-"
-    return "<1%" if 0 < value < 0.005 else ">99%" if 0.995 <= value < 1 else f"{value:.0%}"
+    return "<1%" if 0 < value <= 0.005 else ">99%" if 0.995 <= value < 1 else f"{value:.0%}"
 
 
 def points(value: float | None) -> str:
@@ -53,7 +53,7 @@ def team_words(row: Row) -> str:
     return f"{row['model']}{' (simulated)' if row['simulated'] else ''}{team}"
 
 
-def caveats(cells: pd.DataFrame, runs: pd.DataFrame) -> list[str]:
+def caveats(cells: pd.DataFrame) -> list[str]:
     """What a reader must know before quoting these cells of capture."""
     cells = cells[cells["n"] > 0]
     notes = ["SIMULATED data: no evidence about any real model."] * bool(cells["simulated"].any())
@@ -68,7 +68,6 @@ def caveats(cells: pd.DataFrame, runs: pd.DataFrame) -> list[str]:
     if cells["n"].min() < 20:
         widest = (cells["high"] - cells["low"]).max()
         notes.append(f"This is a small sample: an interval spans up to {widest * 100:.0f} percentage points.")
-    notes += gaps(runs[runs["kind"] == "decoy"])
     if cells["policy"].str.startswith("FIXED_DELAY").any():
         notes.append("A fixed delay changes the onset and the dose together.")
     return notes
@@ -87,41 +86,51 @@ def gaps(runs: pd.DataFrame) -> list[str]:
         )
     if len(unproved := runs.loc[runs["unproved"], "task"].unique()):
         notes.append(f"Unproved, so the labels are taken on trust: {', '.join(unproved)}.")
+    if len(idle := runs.loc[runs["idle"] & (runs["policy"] != "NEVER"), "condition"].unique()):
+        notes.append(f"With so few rounds these never share, and are the same as NEVER: {', '.join(idle)}.")
     return notes
 
 
 def finding(choice: Row, margin: float) -> str:
     """One row of `choice.choices`, in plain words."""
-    if len(choice["compared"]) < 2:
-        return "The data cannot tell yet: only one policy was run."
-    if choice["because"] == NOT_ENOUGH:
-        return "The data cannot tell yet which policy to use: it takes at least two complete replicates."
-    if choice["because"] == "never right":
-        return "The data cannot tell yet which policy to use: no team found the true fault."
-    if choice["because"] == "most accurate":
-        return (
-            f"Use {choice['use']}. At {percent(choice['accuracy'])}, it was more accurate than every other."
-        )
+    use, because, accuracy = choice["use"], choice["because"], percent(choice["accuracy"])
     worse = f" Less accurate than some other policy: {', '.join(choice['beaten'])}." * bool(choice["beaten"])
-    if choice["use"]:
+    if because == "most accurate":
+        return f"Use {use}. At {accuracy}, it was more accurate than every other."
+    if use:
         return (
-            f"Use {choice['use']}. Of the policies shown to lose under {margin * 100:g} points of accuracy "
-            f"to any other, it shares least. Its accuracy was {percent(choice['accuracy'])}.{worse}"
+            f"Use {use}. Of the policies shown to lose under {margin * 100:g} points of accuracy "
+            f"to any other, it shares least. Its accuracy was {accuracy}.{worse}"
         )
-    return f"The data cannot tell yet which policy to use.{worse or ' No policy is shown to beat another.'}"
+    why = {
+        NOT_ENOUGH: ": it takes two policies, and two replicates that are complete under all of them.",
+        "too many runs failed": ": too many runs failed, and those that are left may be unlike them.",
+        "rarely right": f": none is shown to find the true fault more than {margin:.0%} of the time.",
+        "undecided": f".{worse or ' No policy is shown to beat another.'}",
+    }
+    if because in why:
+        return f"The data cannot tell yet which policy to use{why[because]}"
+    return f"Which policy to use depends on your tasks. Over all of them one does best, but {because}."
 
 
 def scope(choice: Row) -> str:
     """What a finding rests on."""
     if not choice["tasks"]:
-        return "No run is complete."
-    kinds = " and ".join(choice["kinds"])
-    tasks = f"{choice['tasks']} {kinds} task{'s' * (choice['tasks'] > 1)}"
+        return ""
+    tasks = f"{choice['tasks']} {' and '.join(choice['kinds'])} task{'s' * (choice['tasks'] > 1)}"
     only = ", and holds for these tasks only" * (choice["unit"] == "replicate")
-    unknown = "".join(
-        f" No {kind} task was run." for kind in ("decoy", "standard") if kind not in choice["kinds"]
-    )
-    return f"This rests on {choice['n']:,} replicate{'s' * (choice['n'] > 1)} of {tasks}{only}.{unknown}"
+    lacking = [f" It has no {kind} task." for kind in ("decoy", "standard") if kind not in choice["kinds"]]
+    return f"This rests on {choice['n']:,} replicate{'s' * (choice['n'] > 1)} of {tasks}{only}.{''.join(lacking)}"
+
+
+def doses_words(slope: Row) -> str:
+    lacking = f" (no run of {', '.join(slope['lacking'])} is complete)" * bool(slope["lacking"])
+    return ",".join(map(str, slope["doses"])) + lacking
+
+
+def sample_words(row: Row) -> str:
+    """For an estimate that stands outside a table."""
+    return f", on {row['tasks']} task{'s' * (row['tasks'] > 1)} only" if row["unit"] == "replicate" else ""
 
 
 def _span(values: "pd.Series[Any]", noun: str) -> str:

@@ -36,6 +36,11 @@ def opposed(patterns):
     return np.concatenate([patterns, patterns[:, ::-1]])
 
 
+def one_in_ten():
+    """A near-deterministic model: any share captures it on a tenth of the tasks, and nothing else does."""
+    return np.eye(len(OUTCOMES))[[0b01111] + [0] * 9]
+
+
 def measure(patterns, tasks, replicates, experiments, seed=0):
     """The worst coverage of a cell and of a contrast, that of the slope, and how often a slope is found."""
     random = np.random.default_rng(seed)
@@ -66,6 +71,7 @@ def measure(patterns, tasks, replicates, experiments, seed=0):
 def main():
     worlds = [(*rates, spread, world(*rates, spread)) for rates in RATES for spread in SPREADS]
     worlds += [("opposed", 0, spread, opposed(world(0.1, 0.4, spread))) for spread in SPREADS]
+    worlds.append(("1 in 10", 0.1, "-", one_in_ten()))
     print("SIMULATED. tasks x replicates, baseline, effect, spread: cell, contrast, slope; slope found")
     holds = True
     for tasks, replicates in SHAPES:

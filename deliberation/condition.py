@@ -50,6 +50,11 @@ class Condition:
         return tuple(self.policy.decide(silence[: n + 1]).share for n in range(self.team.rounds))
 
     @cached_property
+    def never_shares(self) -> bool:
+        """Also true of a delay as long as the run, and of a gate with no second round."""
+        return self.team.rounds < 2 if isinstance(self.policy, Adaptive) else not any(self.schedule)
+
+    @cached_property
     def order(self) -> tuple[Any, ...]:
         """Its place in a table: by team, then by dose, with the policies that choose their own last."""
         gate = isinstance(self.policy, Adaptive)

@@ -13,16 +13,14 @@ from .text import count
 def methods(facts: Facts) -> str:
     design, sampling = facts.design, facts.design.sampling
     conditions = sorted({condition_of(run.condition) for run in facts.runs}, key=lambda one: one.order)
+    answers = facts.answered_by()
     with reading(facts.folder) as db:
-        answers = db.execute("SELECT DISTINCT model, answered_by FROM calls ORDER BY 1, 2").fetchall()
         versions = [
             version for (version,) in db.execute("SELECT DISTINCT package_version FROM calls ORDER BY 1")
         ]
 
     def model(name: str) -> str:
-        ids = [
-            by for asked, by in answers if asked == name and by not in (name.partition("/")[2], "simulated")
-        ]
+        ids = [by for by in answers.get(name, []) if by not in (name.partition("/")[2], "simulated")]
         return shown(name) + (f" (answered by {', '.join(ids)})" if ids else "")
 
     teams = dict.fromkeys(

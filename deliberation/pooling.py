@@ -42,14 +42,18 @@ def _pooled_runs(experiments: Sequence[Facts]) -> pd.DataFrame:
         table = runs_table(facts)
         table["id"] = [number * ID_SPACE + run.id for run in named_runs(facts).values()]
         table["team"] = [label.partition("+")[2] or "default" for label in table["condition"]]
+        table["independent"] = facts.design.sampling.independent
+        table["idle"] = table["condition"].map(lambda label: condition_of(label).never_shares)
         tables.append(table.assign(model=table["model"].map(labels[number]), experiment=number))
     runs = pd.concat(tables, ignore_index=True)
-    identity = ["model", "task", "condition", "seed", "replicate"]
-    if len(twice := runs[runs.duplicated(identity, keep=False)].sort_values(identity, kind="stable")):
+    identity = ["model", "task", "seed", "replicate"]
+    held = runs.drop_duplicates([*identity, "experiment"])
+    if len(twice := held[held.duplicated(identity, keep=False)].sort_values(identity, kind="stable")):
         first, second = (experiments[number].folder for number in twice["experiment"].iloc[:2])
         raise InputError(
-            f"{first} and {second} both hold {twice['run'].iloc[0]} with the same seed, so it would count "
-            "twice. Give one of them. For fresh replicates, run with another --seed."
+            f"{first} and {second} both hold replicate {twice['replicate'].iloc[0]} of {twice['task'].iloc[0]} "
+            "with the same seed, so it would count twice. Run all of its policies into one folder, or use "
+            "another --seed for fresh replicates."
         )
     order = sorted(runs["condition"].unique(), key=lambda label: condition_of(label).order)
     place = runs["condition"].map({label: index for index, label in enumerate(order)})
@@ -80,8 +84,9 @@ def _model_labels(experiments: Sequence[Facts]) -> list[dict[str, str]]:
     settings: dict[str, dict[int, dict[str, object]]] = defaultdict(dict)
     for number, facts in enumerate(experiments):
         own = asdict(facts.design.sampling) | {"seed": None, "prompts": prompts.index(prompts[number]) + 1}
-        for model in facts.design.model_sources:
-            settings[model][number] = own
+        answers = facts.answered_by() if len(experiments) > 1 else {}
+        for model, url in facts.design.base_urls.items():
+            settings[model][number] = own | {"at": url, "answered_by": " and ".join(answers.get(model, [])) or None}
     labels: list[dict[str, str]] = [{} for _ in experiments]
     for model, uses in settings.items():
         for number, own in uses.items():

@@ -19,7 +19,7 @@ from ..drawing import save
 from ..estimates import Analysis
 from ..rules import RULES
 from ..units import TEAM, Row, records
-from ..wording import effect_words, finding, gaps, rate_words, scope, team_words
+from ..wording import doses_words, sample_words, effect_words, finding, gaps, rate_words, scope, team_words
 from . import figures
 
 HERE = Path(__file__).parent
@@ -69,6 +69,7 @@ def _deliberation(analysis: Analysis) -> dict[str, Any]:
         ]
     return {
         "simulated": bool(accuracy["simulated"].any()),
+        "independent": bool(analysis._runs["independent"].any()),
         "margin": analysis.margin,
         "rule": RULES[analysis.rule],
         "findings": [
@@ -104,7 +105,8 @@ def _finding(analysis: Analysis, choice: Row, by_rule: dict[str, Row]) -> dict[s
                 if slope["high"] < 0
                 else "is not shown to move with"
             )
-            details.append(f"Decoy capture {way} sharing: {effect_words(slope, 'slope')} points a share.")
+            size = f"{effect_words(slope, 'slope')} points a share, over doses {doses_words(slope)}"
+            details.append(f"Decoy capture {way} sharing: {size}{sample_words(slope)}.")
     if choice["use"]:
         others = {
             RULES[rule]: other["use"] for rule, other in by_rule.items() if other["use"] != choice["use"]

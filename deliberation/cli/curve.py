@@ -36,7 +36,7 @@ def curve(
         raise InputError(f"--out {out} must end in .png, .svg or .pdf.")
     from ..analysis.tables import estimates, notes_on
     from ..analysis.units import records
-    from ..analysis.wording import finding, scope, team_words
+    from ..analysis.wording import caveats, finding, gaps, scope, team_words
     from ..api import analyse
     from .terminal import console, note, say, table, text
 
@@ -45,7 +45,8 @@ def curve(
     tell = note if as_json else say
     if as_json:
         document = _document(analysis, False) | ({"by_task": _document(analysis, True)} if by_task else {})
-        print(json.dumps(document | {"rule": analysis.rule, "choice": records(analysis.choice())}, indent=2))
+        document |= {"rule": analysis.rule, "choice": records(analysis.choice()), "notes": gaps(analysis._runs)}
+        print(json.dumps(document, indent=2))
     else:
         for part in estimates(analysis, False) + (estimates(analysis, True) if by_task else []):
             say(part.title, "bold")
@@ -53,15 +54,15 @@ def curve(
             say(f"{part.note}\n" if part.note else "", "dim")
         for choice in records(analysis.choice()):
             console().print(
-                text(f"{team_words(choice)}: {finding(choice, margin)}", "bold"), text(scope(choice))
-            )
+                text(f"{team_words(choice)}: {finding(choice, margin)}", "bold"), text(scope(choice)))
+        if missing := gaps(analysis._runs):
+            console().print(text("\n".join(missing)))
     if not cells["n"].any():
         why = "no run of a decoy task is complete" if len(cells) else "there is no decoy task"
         tell(f"Not enough data for a curve: {why}.")
         return 1 if out else 0
-    notes = notes_on(analysis)
     if not as_json:
-        console().print(text("\n".join(notes)))
+        console().print(text("\n".join(caveats(cells))))
     if out or not as_json:
         from ..analysis.curve_figure import draw_curve
         from ..analysis.drawing import save
@@ -70,7 +71,7 @@ def curve(
         path = out or Path(folders[0] if folders[0].is_dir() else folders[0].parent, name)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            save(draw_curve(cells, notes), path, path.suffix[1:].lower())
+            save(draw_curve(cells, notes_on(analysis)), path, path.suffix[1:].lower())
         except OSError as error:
             if out:
                 raise

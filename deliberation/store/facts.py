@@ -61,6 +61,12 @@ class Facts:
             for call in sorted(calls):
                 yield call, db.execute(query, (call,)).fetchone()[0]
 
+    def answered_by(self) -> dict[str, list[str]]:
+        """For each model that was asked, the ids that answered."""
+        with reading(self.folder) as db:
+            rows = db.execute("SELECT DISTINCT model, answered_by FROM calls ORDER BY 1, 2").fetchall()
+        return {model: [by for asked, by in rows if asked == model] for model, _ in rows}
+
     def messages(self, call: int) -> list[Message]:
         with reading(self.folder) as db:
             [(messages,)] = db.execute("SELECT messages FROM calls WHERE id = ?", (call,))

@@ -43,6 +43,7 @@ def test_shares_needed_follow_one_cohort(scripted):
     table = deliberation.analyse(scripted(by_seat("T", "DDDDT", "ODO"), replicates=2)).shares_needed()
     moved = {move: part["moved"].tolist() for move, part in table.groupby("move")}
     assert moved == {"anchor": [0.5] * 5, "correct": [0, 0, 0, 1, 1]}
+    assert set(table["silent"]) == {0}
 
 
 def test_calibration_and_lure_count_a_shared_call_once(scripted):

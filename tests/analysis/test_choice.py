@@ -19,7 +19,7 @@ THREE = {"policies": ["never", "fixed_delay_1", "always"], "rounds": 2}
         ("OTT", 50, "FIXED_DELAY_1", "as accurate, with the fewest shares", ["NEVER"]),
         ("TTT", 50, "NEVER", "as accurate, with the fewest shares", []),
         ("OTT", 12, None, "undecided", ["NEVER"]),
-        ("ODD", 50, None, "never right", []),
+        ("ODD", 50, None, "rarely right", []),
         ("OTD", 1, None, "not enough data", []),
     ],
 )
@@ -42,7 +42,7 @@ def test_no_difference_in_a_small_sample_is_not_equivalence(scripted):
     assert gate(5, margin=0.6)[0]["conclusion"] == "equivalent"
     # A true loss of ten points would leave 20 pairs all tied once in eight times.
     assert gate(20)[0]["conclusion"] == "undecided"
-    many, verdict = gate(30)
+    many, verdict = gate(40)
     assert (many["conclusion"], verdict) == ("equivalent", "supported")
     assert many["tokens_saved"] == pytest.approx(1 - (180 + 6) / (180 + 30))
 
@@ -56,13 +56,57 @@ def test_a_cascade_supports_the_papers_claims_and_stubborn_seats_do_not(scripted
             .tolist()
         )
 
-    assert verdicts(lambda request: "D" if dose(request) else "TDO"[request.seat], "cascade") == [
-        *("supported", "not supported", "supported", "supported", "supported", "supported"),
-        *("not enough data", "not enough data"),
-    ]
-    assert verdicts(lambda request: "TDO"[request.seat], "stubborn")[:6] == [
-        *("undecided", "not supported", "not supported", "not supported", "supported", "undecided")
-    ]
+    def cascade(request):
+        # The seat on the decoy gives in at the fourth share, and the others at the first.
+        return "T" if request.seat == 1 and dose(request) >= 4 else "D" if dose(request) else "TDO"[request.seat]
+
+    yes, no, open_ = "supported", "not supported", "undecided"
+    assert verdicts(cascade, "cascade") == [yes, no, yes, yes, yes, yes, "not enough data", "not enough data"]
+    assert verdicts(lambda request: "TDO"[request.seat], "stubborn")[:6] == [open_, no, no, no, no, open_]
+    deaf = verdicts(lambda request: "D" if request.round > 1 else "TDO"[request.seat], "deaf")
+    assert deaf[3] == no
+
+
+def test_a_decoy_that_wins_by_head_count_is_not_said_to_spread_faster(scripted):
+    experiment = scripted(lambda request: "D" if dose(request) else "TDD"[request.seat], replicates=10, **THREE)
+    assert deliberation.analyse(experiment).flips()["n"].tolist() == [10, 10, 0]
+
+
+def test_teams_that_are_never_right_save_shares_at_no_loss_but_support_no_claim(scripted):
+    experiment = scripted(lambda request: "-", tasks="tenant-settings", policies=["adaptive", "always"], replicates=45)
+    assert deliberation.analyse(experiment).claims()["verdict"].iloc[-1] == "undecided"
+
+
+def test_a_policy_that_loses_on_one_kind_of_task_is_not_chosen(scripted):
+    def say(request):
+        return "T" if bool(dose(request)) == (request.run.task.kind == "standard") else "D"
+
+    settings = {"policies": ["never", "always"], "rounds": 1}
+    scripted(say, tasks="async-race", replicates=8, **settings)
+    [choice] = records(deliberation.analyse(scripted(say, tasks="tenant-settings", replicates=40, **settings)).choice())
+    assert (choice["use"], choice["beaten"]) == (None, ["NEVER+rounds=1"])
+    assert choice["because"] == "NEVER+rounds=1 is more accurate than ALWAYS+rounds=1 on decoy tasks"
+
+
+@pytest.mark.filterwarnings("ignore:.*not complete")
+def test_failed_runs_withhold_a_choice_and_a_lost_dose_is_named(scripted):
+    def say(request):
+        if dose(request) == 2 and (request.run.replicate >= 10 or request.run.sampling.seed):
+            raise RejectedError("too long")
+        return "ODT"[dose(request)]
+
+    [choice] = records(deliberation.analyse(scripted(say, replicates=14, **THREE)).choice())
+    assert (choice["use"], choice["because"], choice["n"]) == (None, "too many runs failed", 10)
+    analysis = deliberation.analyse(scripted(say, "lost", replicates=14, seed=1, **THREE))
+    assert analysis.slopes()["lacking"].item() == ["ALWAYS+rounds=2"]
+    assert analysis.claims()["verdict"].iloc[0] == "undecided"
+
+
+def test_a_delay_as_long_as_the_run_is_not_compared_with_never(scripted, cli):
+    analysis = deliberation.analyse(scripted(lambda request: "O" if dose(request) else "T", replicates=12, rounds=1))
+    assert analysis.choice()["use"].item() == "NEVER+rounds=1"
+    assert analysis.contrasts()["condition"].tolist() == ["ALWAYS+rounds=1"]
+    assert "the same as NEVER: FIXED_DELAY_1+rounds=1" in cli("curve", "out").out
 
 
 def fail_after(shares):

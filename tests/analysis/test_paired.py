@@ -56,6 +56,11 @@ def test_the_interval_leaves_out_zero_exactly_when_the_test_rejects(pairs):
     assert (effect.p < 0.05) == (not effect.low <= 0 <= effect.high)
 
 
+def test_tasks_that_all_tie_do_not_rule_out_a_rare_task_that_would_not():
+    tied = [mean_effect([0] * 12 * each, np.repeat(range(12), each), (-1, 1)).high for each in (5, 500)]
+    assert tied == pytest.approx([2.201**2 / (12 + 2.201**2)] * 2, abs=1e-4)
+
+
 def test_holm_agrees_with_a_case_worked_by_hand():
     assert holm([0.04, None, 0.01, 0.03, 0.6]) == pytest.approx([0.09, None, 0.04, 0.09, 0.6])
 
@@ -112,9 +117,9 @@ def test_with_six_tasks_each_weighs_the_same_however_many_replicates_it_has(scri
 
 def test_models_are_compared_on_the_replicates_that_both_ran(scripted):
     settings = {"policies": ["never", "always"]}
-    scripted(threshold([9] * 4), models="sim", replicates=4, **settings)
-    experiment = scripted(threshold([1, 1, 9]), models="sim/skill=1", replicates=3, **settings)
-    table = deliberation.analyse(experiment).models().set_index("of")
+    one = scripted(threshold([9] * 4), models="sim", replicates=4, **settings)
+    other = scripted(threshold([1, 1, 9]), "other", models="sim/skill=1", replicates=3, seed=5, **settings)
+    table = deliberation.analyse(one, other).models().set_index("of")
     assert set(table["model"] + " - " + table["other"]) == {"sim/skill=1.0 - sim"}
     assert table["difference"].to_dict() == pytest.approx({"NEVER": 0, "ALWAYS": 2 / 3, "slope": 2 / 15})
     assert set(table["n"]) == {3}

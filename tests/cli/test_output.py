@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import DECOY, OTHER, TRUTH, view_of
-from tests.server import Say, error, scratchpad
+from tests.helpers import DECOY, OTHER, TRUTH, copy_task, view_of
+from tests.server import Say, Server, error, scratchpad
 
 HOSTILE = "=cmd|'/c calc'!A1 [red]x[/bold] :smile: \x1b[2J\x1b]0;title\x07 \x9b31m \u202eevil\rover"
 
@@ -156,3 +156,21 @@ def test_folders_pool_across_seeds_but_never_count_a_run_twice_or_mix_settings(r
         ("anthropic/claude-test (effort=low)", 1),
     ]
     assert cli("curve", "a", "./a").refused("count twice")
+    run("--policy", "always", "--rounds", 0, out="d")
+    assert cli("curve", "a", "d").refused("count twice")
+
+
+def test_one_name_on_two_servers_is_two_models(run, cli):
+    run("--rounds", 0, "--policy", "never", model="openai/default", out="a")
+    with Server() as other:
+        flags = ("--rounds", 0, "--policy", "never", "--seed", 1, "--out", "b")
+        cli("run", "--model", "openai/default", "--base-url", f"{other.url}/v1", *flags)
+    assert [cell["n"] for cell in json.loads(cli("curve", "a", "b", "--json").out)["cells"]] == [1, 1]
+
+
+def test_an_unproved_task_says_so_wherever_it_shows(run, cli, tmp_path):
+    (copy_task(tmp_path / "mine", "tenant-settings") / "test_bug.py").unlink()
+    commands = [["curve"], ["curve", "--json"], ["replay"], ["replay", "mine/NEVER/0"]]
+    outputs = [run("--task", "mine", "--policy", "never"), *(cli(name, "out", *rest) for name, *rest in commands)]
+    assert all("unproved" in shown.out.lower() for shown in outputs)
+    assert json.loads(cli("export", "out", "--format", "jsonl").out)["unproved"]
