@@ -1,10 +1,8 @@
-import os
 import shutil
 
 import pytest
 
 from deliberation.cli import main
-from deliberation.rl.foraging.runtime import use_one_core
 from deliberation.rl.foraging.settings import preset
 
 # 256 steps an update. With a minibatch of one slot there is one width of minibatch, and so little to compile.
@@ -31,17 +29,6 @@ TINY = {
     "evaluate_every": 512,
     "evaluation_episodes": 6,
 }
-
-
-@pytest.fixture(scope="session", autouse=True)
-def compile_once(tmp_path_factory):
-    """This process and those that it starts share a compilation cache, which is not the user's."""
-    import jax
-
-    cache = str(tmp_path_factory.mktemp("compiled"))
-    os.environ["JAX_COMPILATION_CACHE_DIR"] = cache
-    jax.config.update("jax_compilation_cache_dir", cache)
-    use_one_core()
 
 
 @pytest.fixture(scope="session")

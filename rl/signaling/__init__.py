@@ -1,0 +1,1 @@
+"""The Lewis signaling game: a sender and a receiver invent a code."""
