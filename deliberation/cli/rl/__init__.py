@@ -2,7 +2,7 @@
 
 import typer
 
-from . import report, study, timing, train, watch
+from . import report, signal, study, timing, train, watch
 
 app = typer.Typer(help="Train RL agents with and without a channel, and compare them.")
 app.command()(train.train)
@@ -10,3 +10,4 @@ app.command()(study.study)
 app.command()(timing.timing)
 app.command()(watch.watch)
 app.command()(report.report)
+app.command()(signal.signal)

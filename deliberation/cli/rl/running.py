@@ -16,25 +16,33 @@ def require_one_place(processes: int | None, scheduler: str | None) -> None:
 
 
 @contextmanager
-def running(
-    title: str, total: int, jobs: int, processes: int | None, scheduler: str | None
-) -> Iterator[tuple["Workers", Callable[[int], None]]]:
-    """The workers for `jobs` independent jobs, and a function that moves the bar toward `total`."""
+def progress_bar(title: str, total: int) -> Iterator[Callable[[int], None]]:
     from functools import partial
 
     from rich.progress import Progress
 
+    from ..terminal import console
+
+    screen = console(stderr=True)
+    with Progress(console=screen, transient=True, disable=not screen.is_terminal) as bar:
+        yield partial(bar.advance, bar.add_task(title, total=total))
+
+
+@contextmanager
+def running(
+    title: str, total: int, jobs: int, processes: int | None, scheduler: str | None
+) -> Iterator[tuple["Workers", Callable[[int], None]]]:
+    """The workers for `jobs` independent jobs, and a function that moves the bar toward `total`."""
     from ...rl.foraging import workers
-    from ..terminal import console, note
+    from ..terminal import note
 
     count = min(jobs, processes or workers.cores())
-    screen = console(stderr=True)
     try:
         with (
             workers.local(count) if scheduler is None else workers.cluster(scheduler, note) as hired,
-            Progress(console=screen, transient=True, disable=not screen.is_terminal) as bar,
+            progress_bar(title, total) as advance,
         ):
-            yield hired, partial(bar.advance, bar.add_task(title, total=total))
+            yield hired, advance
     except KeyboardInterrupt:
         raise DeliberationError("Interrupted. Run the same command again to finish.") from None
     except workers.WorkersLost as error:

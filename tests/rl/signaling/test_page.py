@@ -1,0 +1,184 @@
+import sys
+
+import numpy as np
+import pytest
+
+from deliberation.analysis.signaling.summary import READOUTS
+from deliberation.rl.signaling.settings import Game
+from deliberation.rl.signaling.training import Training
+from tests.rl.signaling import plain
+
+# The test hands out the page's frames and draws, so that nothing depends on this machine's speed.
+HARNESS = """
+let waiting, clock = 0;
+window.draws = DRAWS;
+Math.random = () => draws.shift() ?? 0.5;
+window.requestAnimationFrame = (callback) => (waiting = callback);
+window.pass = (seconds) => { for (let n = 0; n < 8 * seconds; n++) waiting((clock += 125)); };
+window.start = () => waiting(clock);
+"""
+
+
+@pytest.fixture
+def game(cli, open_page, tmp_path):
+    def game(*flags, real_time=False, **options):
+        assert cli("rl", "signal", "--html", "game.html", *flags).status == 0
+        page = open_page(tmp_path / "game.html", **options)
+        if not real_time:
+            page.add_init_script(HARNESS.replace("DRAWS", str(np.ravel(plain.draws(7)).tolist())))
+            page.reload()
+            page.evaluate("start()")
+        return page
+
+    return game
+
+
+def episodes_after(page, seconds):
+    page.evaluate(f"pass({seconds})")
+    return int(page.inner_text("#episodes").replace(",", ""))
+
+
+def cells(page, agent):
+    rows = "rows => rows.map(row => [...row.querySelectorAll('td')].map(cell => +cell.textContent))"
+    return np.array(page.locator(f"#{agent} tbody tr").evaluate_all(rows))
+
+
+def test_the_page_plays_the_same_1000_episodes_as_jax_and_a_plain_loop(game):
+    page = game()
+    script = """([concepts, vocab, lr, all]) => {
+        const pair = new Pair(concepts, vocab);
+        const rounds = all.map((draws) => {
+            pair.play(lr, draws);
+            const { concept, symbol, guess } = pair.recent.at(-1);
+            return [concept, symbol, guess];
+        });
+        return { ...pair, rounds, readouts: pair.readouts() };
+    }"""
+    for setting in plain.GAMES:
+        played = page.evaluate(script, [*setting, plain.draws(7)])
+        expected, training = plain.play(*setting, plain.draws(7)), Training(Game(*setting), [7])
+        training.play_until(1000)
+        assert played["rounds"] == expected["rounds"]
+        for agent in ("sender", "receiver"):
+            np.testing.assert_allclose(played[agent], expected[agent], rtol=0, atol=plain.ROUNDING)
+        for name, values in training.readouts()._asdict().items():
+            np.testing.assert_allclose(played["readouts"][name], values[0], atol=plain.ROUNDING)
+
+
+def test_the_page_starts_from_the_flags_and_shows_what_jax_reads(game):
+    page, training = (
+        game("--concepts", 5, "--vocab", 3, "--lr", 0.37, "--speed", 400),
+        Training(Game(5, 3, 0.37), [7]),
+    )
+    assert page.get_by_label("Learning rate").get_attribute("aria-valuetext") == "0.37"
+    assert (page.inner_text("#entropy_bits"), page.inner_text("#best_so_far")) == ("1.58", "\N{EN DASH}")
+    assert episodes_after(page, 2.5) == 1000
+    training.play_until(1000)
+    readouts = training.readouts()
+    for name, label in READOUTS.items():
+        value = getattr(readouts, name)[0]
+        shown = page.locator(f"dt:text-is('{label}') + dd").inner_text()
+        assert shown == (f"{value:.2f} bits" if name.endswith("_bits") else f"{value:.0%}")
+    assert (cells(page, "sender") == (100 * readouts.sender[0]).round()).all()
+    assert (cells(page, "receiver") == (100 * readouts.receiver[0].T).round()).all()
+    assert page.inner_text("#ceiling") == "ceiling 60%"
+    end = page.get_attribute("#curve", "points").split()[-1]
+    assert [float(number) for number in end.split(",")] == pytest.approx(
+        [1, 1 - readouts.expected_success[0]]
+    )
+
+
+class Keyboard:
+    def __init__(self, page):
+        self.page = page
+
+    def reach(self, role, name):
+        control = self.page.get_by_role(role, name=name, exact=True)
+        for _ in range(10):
+            if control.evaluate("control => control.matches(':focus-visible')"):
+                return
+            self.page.keyboard.press("Tab")
+        pytest.fail(f"Tab does not reach {name}")
+
+    def press(self, name):
+        self.reach("button", name)
+        self.page.keyboard.press("Enter" if name == "Pause" else "Space")
+
+    def slide(self, name, to_the_top):
+        self.reach("slider", name)
+        self.page.keyboard.press("End" if to_the_top else "Home")
+
+
+class Mouse:
+    def __init__(self, page):
+        self.page = page
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name).click()
+
+    def slide(self, name, to_the_top):
+        slider = self.page.get_by_role("slider", name=name)
+        slider.click(position={"x": slider.bounding_box()["width"] - 2 if to_the_top else 2, "y": 12})
+
+
+@pytest.mark.parametrize("hand", [Keyboard, Mouse])
+def test_every_control_works(game, hand):
+    page = game()
+    user = hand(page)
+    assert episodes_after(page, 2) == 20
+    user.press("Pause")
+    assert episodes_after(page, 2) == 20
+    assert "Paused at episode 20." in page.get_by_role("status").inner_text()
+    user.press("Resume")
+    assert episodes_after(page, 1) == 30
+    user.press("Step")
+    assert episodes_after(page, 1) == 31
+    user.press("Resume")
+
+    user.slide("Training speed", to_the_top=True)
+    assert episodes_after(page, 0.5) == 531
+    user.slide("Training speed", to_the_top=False)
+    user.slide("Learning rate", to_the_top=True)
+    assert episodes_after(page, 1) == 532
+
+    user.press("Reset")
+    assert episodes_after(page, 0) == 0 and (cells(page, "sender") == 25).all()
+    page.evaluate("draws.unshift(0, 0, 0)")  # a right guess, which at this rate settles the concept
+    assert episodes_after(page, 1) == 1 and cells(page, "sender")[0].tolist() == [100, 0, 0, 0]
+
+    user.slide("Vocabulary size", to_the_top=True)
+    assert episodes_after(page, 0) == 0 and page.inner_text("#entropy_bits") == "3.58"
+    user.slide("Concepts", to_the_top=False)
+    assert cells(page, "sender").shape == cells(page, "receiver").shape == (2, 12)
+
+
+def test_the_symbol_crosses_and_then_the_round_is_marked_in_words(game):
+    page = game(real_time=True)
+    page.wait_for_selector("#replayed:has-text('Episode')")
+    seen = """(ms) => {
+        document.getAnimations().forEach((animation) => (animation.currentTime = ms));
+        return [byId("symbol").offsetLeft, getComputedStyle(byId("verdict")).opacity];
+    }"""
+    early, midway, late = page.evaluate(f"[300, 800, 2000].map({seen})")
+    assert early[0] < midway[0] < late[0]
+    assert (midway[1], late[1]) == ("0", "1")
+
+
+def test_with_reduced_motion_rounds_are_shown_still(game):
+    page = game("--speed", 8, "--lr", 0, reduced_motion="reduce")
+    for draws, mark, label in [
+        ([0.3, 0.6, 0.3], "✓ Right", "Concept moon, symbol C, guess moon. Right."),
+        ([0.1, 0.1, 0.9], "✗ Wrong", "Concept sun, symbol A, guess heart. Wrong."),
+    ]:
+        page.evaluate(f"draws = Array(24).fill({draws}).flat(); pass(3)")
+        assert page.get_by_role("img", name=label).is_visible()
+        assert page.inner_text("#verdict") == mark and page.inner_text("#latest").startswith(mark)
+        assert page.evaluate("document.getAnimations().length") == 0
+
+
+def test_the_largest_game_at_the_largest_rate_fits_a_phone_and_shows_no_nan(game):
+    flags = "--concepts", 12, "--vocab", 12, "--lr", sys.float_info.max, "--speed", 1000
+    page = game(*flags, width=320, color_scheme="dark")
+    assert episodes_after(page, 1) == 1000
+    assert "NaN" not in page.inner_text("body")
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
