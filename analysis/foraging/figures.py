@@ -59,7 +59,7 @@ def outcomes(results: Results) -> Figure:
                 axes.plot(
                     x + np.linspace(-0.3, -0.12, len(seeds)), seeds, ".", color=COLOURS[mode], alpha=0.5
                 )
-                _bars(axes, [x + 0.05], [results.level(measure, task, mode, steps)], COLOURS[mode])
+                _bars(axes, [x + 0.05], [results.estimate(measure, task, mode, steps)], COLOURS[mode])
             axes.set_xticks(range(len(modes)), modes, fontsize=8)
             axes.set(title=task.title(), ylabel=label, ylim=(0, None), xlim=(-0.6, max(len(modes), 1) - 0.4))
     return figure

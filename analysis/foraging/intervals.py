@@ -8,6 +8,8 @@ from scipy.special import stdtrit
 
 from ..intervals import clustered_wilson
 
+LEVEL = 0.95
+
 
 class Estimate(NamedTuple):
     value: float | None
@@ -15,11 +17,11 @@ class Estimate(NamedTuple):
     high: float | None
     seeds: int
 
-    def above(self, level: float) -> bool:
-        return self.low is not None and self.low > level
+    def above(self, bound: float) -> bool:
+        return self.low is not None and self.low > bound
 
-    def below(self, level: float) -> bool:
-        return self.high is not None and self.high < level
+    def below(self, bound: float) -> bool:
+        return self.high is not None and self.high < bound
 
     def within(self, margin: float) -> bool:
         return self.above(-margin) and self.below(margin)
@@ -31,7 +33,7 @@ class Estimate(NamedTuple):
         return f"{self.value:{spec}}{interval}"
 
 
-def mean(values: pd.Series, level: float = 0.95) -> Estimate:
+def mean(values: pd.Series, level: float = LEVEL) -> Estimate:
     """Student's t."""
     values = values.dropna()
     if values.empty:
@@ -49,12 +51,12 @@ def amount(values: pd.Series) -> Estimate:
     return estimate if estimate.low is None else estimate._replace(low=max(estimate.low, 0.0))
 
 
-def difference(these: pd.Series, others: pd.Series, level: float = 0.95) -> Estimate:
+def difference(these: pd.Series, others: pd.Series, level: float = LEVEL) -> Estimate:
     """Paired t, over the seeds that both have. Each series is indexed by seed."""
     return mean(these - others, level)
 
 
-def gain(these: pd.Series, others: pd.Series) -> Estimate:
+def gain(these: pd.Series, others: pd.Series, level: float = LEVEL) -> Estimate:
     """mean(these) / mean(others) - 1, paired by seed, with Fieller's interval.
 
     That is every ratio r for which a t test cannot tell mean(these - r others) from 0. It is unbounded when
@@ -67,7 +69,7 @@ def gain(these: pd.Series, others: pd.Series) -> Estimate:
     ratio = float(x.mean() / y.mean())
     if not _constant(x - ratio * y):
         means = np.array([y.mean(), x.mean()])
-        (a, b), (_, c) = np.outer(means, means) - _t(n) ** 2 * np.cov(y, x) / n
+        (a, b), (_, c) = np.outer(means, means) - _t(n, level) ** 2 * np.cov(y, x) / n
         if a > 0:
             reach = max(b * b - a * c, 0) ** 0.5
             return Estimate(ratio - 1, max(float((b - reach) / a), 0) - 1, float((b + reach) / a) - 1, n)
@@ -82,7 +84,7 @@ def share(shares: pd.Series, episodes: pd.Series) -> Estimate:
     return Estimate(*clustered_wilson(hits.tolist(), episodes.tolist()), len(shares))
 
 
-def _t(n: int, level: float = 0.95) -> float:
+def _t(n: int, level: float) -> float:
     return float(stdtrit(n - 1, (1 + level) / 2))
 
 

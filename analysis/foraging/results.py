@@ -7,7 +7,7 @@ from itertools import combinations
 import pandas as pd
 
 from . import intervals
-from .intervals import Estimate
+from .intervals import LEVEL, Estimate
 
 MODES = ("ALWAYS_OFF", "ALWAYS_ON", "ADAPTIVE")
 CONDITIONS = ("decline", "energy_crisis", "inequality")
@@ -63,21 +63,22 @@ class Results:
     def values(self, measure: str, task: str, mode: str, steps: int) -> pd.Series:
         return pd.Series(self.by_seed[measure].xs((task, mode, steps)))
 
-    def level(self, measure: str, task: str, mode: str, steps: int) -> Estimate:
+    def estimate(self, measure: str, task: str, mode: str, steps: int) -> Estimate:
         values = self.values(measure, task, mode, steps)
         if measure in SHARES:
             return intervals.share(values, self.values("episodes", task, mode, steps))
         return intervals.amount(values)
 
     def difference(
-        self, measure: str, task: str, pair: tuple[str, str], steps: int, level: float = 0.95
+        self, measure: str, task: str, pair: tuple[str, str], steps: int, level: float = LEVEL
     ) -> Estimate:
         these, others = (self.values(measure, task, mode, steps) for mode in pair)
         return intervals.difference(these, others, level)
 
-    def gain(self, task: str, pair: tuple[str, str], steps: int) -> Estimate:
+    def gain(self, task: str, pair: tuple[str, str], steps: int, level: float = LEVEL) -> Estimate:
         """The first mode's deliveries over the second's, less 1."""
-        return intervals.gain(*(self.values("deliveries", task, mode, steps) for mode in pair))
+        these, others = (self.values("deliveries", task, mode, steps) for mode in pair)
+        return intervals.gain(these, others, level)
 
     @cached_property
     def timings(self) -> dict[tuple[str, str], pd.DataFrame]:
@@ -94,10 +95,10 @@ class Results:
             if not (rows := current[(current["task"] == task) & (current["mode"] == mode)]).empty
         }
 
-    def timing_gains(self, task: str, mode: str) -> dict[str, Estimate]:
-        """Each timing's deliveries against the mean of all timings."""
+    def timing_gain(self, task: str, mode: str, when: str, level: float = LEVEL) -> Estimate:
+        """One timing's deliveries against the mean of all timings."""
         table = self.timings[task, mode]
-        return {str(timing): intervals.gain(table[timing], table.mean(axis=1)) for timing in table}
+        return intervals.gain(table[when], table.mean(axis=1), level)
 
 
 def millions(steps: int) -> str:

@@ -30,8 +30,8 @@ def outcomes(results: Results) -> Table:
             task,
             mode,
             millions(steps),
-            str(results.level("deliveries", task, mode, steps).seeds),
-            *(results.level(each, task, mode, steps).text(_spec(each)) for each in MEASURES),
+            str(results.estimate("deliveries", task, mode, steps).seeds),
+            *(results.estimate(each, task, mode, steps).text(_spec(each)) for each in MEASURES),
         ]
         for task, mode, steps in results.cells
     ]
@@ -58,7 +58,7 @@ def contrasts(results: Results) -> Table:
 def gate(results: Results) -> Table:
     causes = ("gate_open", *CONDITIONS)
     rows = [
-        [task, millions(steps), *(results.level(each, task, mode, steps).text(".1%") for each in causes)]
+        [task, millions(steps), *(results.estimate(each, task, mode, steps).text(".1%") for each in causes)]
         for task, mode, steps in results.cells
         if mode == "ADAPTIVE"
     ]
@@ -70,9 +70,16 @@ def gate(results: Results) -> Table:
 
 def timing(results: Results) -> Table:
     rows = [
-        [task, mode, when, str(gain.seeds), intervals.amount(table[when]).text(), gain.text("+.1%")]
+        [
+            task,
+            mode,
+            when,
+            str(len(table)),
+            intervals.amount(table[when]).text(),
+            results.timing_gain(task, mode, when).text("+.1%"),
+        ]
         for (task, mode), table in results.timings.items()
-        for when, gain in results.timing_gains(task, mode).items()
+        for when in table.columns
     ]
     headers = ["task", "trained as", "field on at", "seeds", "deliveries", "against their mean"]
     return Table("Timing ablation", headers, rows, 2)

@@ -1,4 +1,5 @@
 import io
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -6,7 +7,7 @@ import pytest
 from scipy import stats
 
 from deliberation.analysis.foraging import figures, intervals, tables
-from deliberation.analysis.foraging.claims import claims
+from deliberation.analysis.foraging.claims import claims, judge
 from deliberation.analysis.foraging.results import CONDITIONS, MODES, Results
 
 HALF, FULL = 4_980_736, 9_961_472
@@ -77,8 +78,8 @@ def test_a_shares_interval_covers_when_seeds_differ():
 
 def test_variance_and_the_tail_are_over_each_seeds_episodes():
     results = simulated(noise=0)
-    assert results.level("worst_tenth", "hard", "ADAPTIVE", FULL).value == pytest.approx(91)
-    variance = results.level("population_variance", "hard", "ALWAYS_ON", FULL)
+    assert results.estimate("worst_tenth", "hard", "ADAPTIVE", FULL).value == pytest.approx(91)
+    variance = results.estimate("population_variance", "hard", "ALWAYS_ON", FULL)
     assert variance.value == pytest.approx(2.25 * 20 / 19, abs=0.1)
 
 
@@ -123,6 +124,13 @@ def test_a_world_where_the_field_always_helps_refutes_them():
 def test_noisy_seeds_decide_nothing_not_even_that_modes_are_alike():
     found = verdicts(simulated(lambda mode, steps: 1000, seeds=3, noise=300))
     assert found[2] == found[8] == found[10] == "undecided"
+
+
+def test_one_borderline_part_of_several_does_not_refute_a_claim():
+    borderline = partial(intervals.mean, pd.Series([-1.0, -2, -3, -4, -5]))  # p = 0.013
+    rules = (lambda found: found.above(0), lambda found: found.below(0))
+    assert judge({"a": borderline}, *rules)[1] == "not reproduced"
+    assert judge(dict.fromkeys("abcd", borderline), *rules)[1] == "undecided"
 
 
 def test_each_verdict_names_its_reading_of_steps():
