@@ -64,7 +64,9 @@ def flips(turns: pd.DataFrame) -> pd.DataFrame:
             row = key | {"toward": target, "chances": int(_exposed(first, target).sum())}
             rows.append(row | _means(sides) | effect_row("excess", _excess(sides), DIFFERENCE))
         level = [side[side["on_decoy"] == side["on_truth"]] for side in (first, silent)]
-        both = pd.concat({target: _excess(_after_and_without(level[0], level[1], target)) for target in TARGETS}, axis=1)
+        both = pd.concat(
+            {target: _excess(_after_and_without(level[0], level[1], target)) for target in TARGETS}, axis=1
+        )
         gap = effect_row("excess", both["decoy"] - both["truth"], (-2, 2))
         rows.append(key | {"toward": "decoy minus truth"} | gap)
     estimates = ["shared", "silent", "excess", "low", "high", "p"]
@@ -85,7 +87,9 @@ def shares_needed(turns: pd.DataFrame) -> pd.DataFrame:
         for move in MOVES if len(always) else ():
             cohort, twins = _cohort(always, move), _cohort(never, move)
             for shares in range(1, int(team["rounds"].max()) + 1):
-                moved, silent = (_fraction(seats, seats["arrived"] <= shares + 1) for seats in (cohort, twins))
+                moved, silent = (
+                    _fraction(seats, seats["arrived"] <= shares + 1) for seats in (cohort, twins)
+                )
                 row = key | {"move": move, "shares": shares, "seats": len(cohort)}
                 row |= _means(pd.DataFrame({"silent": silent.reindex(moved.index)}))
                 rows.append(row | effect_row("moved", moved, FRACTION))

@@ -8,6 +8,7 @@ from .intervals import ALPHA, Effect, holm
 from .units import (
     DIFFERENCE,
     FRACTION,
+    REPLICATE,
     TEAM,
     Row,
     complete,
@@ -15,12 +16,10 @@ from .units import (
     frame,
     groups,
     over_replicates,
+    rate_row,
     side_by_side,
     unit,
-    rate_row,
-    REPLICATE,
 )
-
 
 MOST_FAILED = 0.1  # of the replicates
 
@@ -48,7 +47,12 @@ def choices(runs: pd.DataFrame, margin: float) -> pd.DataFrame:
             use, because = None, losses[0]
         tasks = right.index.get_level_values("task").nunique()
         accuracy = over_replicates(right[use], FRACTION) if use else None
-        row = key | {"use": use, "because": because, "accuracy": accuracy and accuracy.value, "beaten": beaten}
+        row = key | {
+            "use": use,
+            "because": because,
+            "accuracy": accuracy and accuracy.value,
+            "beaten": beaten,
+        }
         sample = {"n": len(right), "tasks": tasks, "unit": unit(tasks), "kinds": sorted(set(kinds))}
         rows.append(row | {"compared": list(right.columns)} | sample)
     columns = [*TEAM, "use", "because", "accuracy", "beaten", "compared", "n", "tasks", "unit", "kinds"]

@@ -49,7 +49,9 @@ def _on_dose(team: pd.DataFrame) -> Iterator[tuple[str, ...]]:
     reading = "The slope is above 0, and capture is not shown to fall from any dose to the next."
     yield "Capture rises monotonically with dose", reading, estimate, verdict
 
-    early = _first(slopes(team[team.groupby("condition")["dose"].transform("max").fillna(99) <= 3], "capture"))
+    early = _first(
+        slopes(team[team.groupby("condition")["dose"].transform("max").fillna(99) <= 3], "capture")
+    )
     reading = "The slope over doses 0 to 3, where the paper's curve rises, lies from 20 to 30."
     yield (
         "Each share adds 20 to 30 points of capture",
@@ -100,7 +102,10 @@ def _on_standard_tasks(key: Row, team: pd.DataFrame, savings: pd.DataFrame) -> I
     always = _first(cells, policy="ALWAYS")
     if gate and always and gate["low"] is not None:
         fewer = gate | {"low": gate["saved_low"], "high": gate["saved_high"]}
-        saved, lost = _judge(fewer, "shares_saved", 0.7, 1), _judge(gate, "difference", -gate["margin"], 1, " points")
+        saved, lost = (
+            _judge(fewer, "shares_saved", 0.7, 1),
+            _judge(gate, "difference", -gate["margin"], 1, " points"),
+        )
         estimate = f"Shares saved: {saved[0]}. Accuracy: {lost[0]}"
         something_to_lose = YES if always["low"] > gate["margin"] else UNDECIDED
         verdict = _all([saved[1], lost[1], something_to_lose])

@@ -120,7 +120,8 @@ def scope(choice: Row) -> str:
     tasks = f"{choice['tasks']} {' and '.join(choice['kinds'])} task{'s' * (choice['tasks'] > 1)}"
     only = ", and holds for these tasks only" * (choice["unit"] == "replicate")
     lacking = [f" It has no {kind} task." for kind in ("decoy", "standard") if kind not in choice["kinds"]]
-    return f"This rests on {choice['n']:,} replicate{'s' * (choice['n'] > 1)} of {tasks}{only}.{''.join(lacking)}"
+    replicates = f"{choice['n']:,} replicate{'s' * (choice['n'] > 1)}"
+    return f"This rests on {replicates} of {tasks}{only}.{''.join(lacking)}"
 
 
 def doses_words(slope: Row) -> str:

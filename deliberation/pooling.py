@@ -50,8 +50,9 @@ def _pooled_runs(experiments: Sequence[Facts]) -> pd.DataFrame:
     held = runs.drop_duplicates([*identity, "experiment"])
     if len(twice := held[held.duplicated(identity, keep=False)].sort_values(identity, kind="stable")):
         first, second = (experiments[number].folder for number in twice["experiment"].iloc[:2])
+        task, replicate = twice[["task", "replicate"]].iloc[0]
         raise InputError(
-            f"{first} and {second} both hold replicate {twice['replicate'].iloc[0]} of {twice['task'].iloc[0]} "
+            f"{first} and {second} both hold replicate {replicate} of {task} "
             "with the same seed, so it would count twice. Run all of its policies into one folder, or use "
             "another --seed for fresh replicates."
         )
@@ -86,7 +87,10 @@ def _model_labels(experiments: Sequence[Facts]) -> list[dict[str, str]]:
         own = asdict(facts.design.sampling) | {"seed": None, "prompts": prompts.index(prompts[number]) + 1}
         answers = facts.answered_by() if len(experiments) > 1 else {}
         for model, url in facts.design.base_urls.items():
-            settings[model][number] = own | {"at": url, "answered_by": " and ".join(answers.get(model, [])) or None}
+            settings[model][number] = own | {
+                "at": url,
+                "answered_by": " and ".join(answers.get(model, [])) or None,
+            }
     labels: list[dict[str, str]] = [{} for _ in experiments]
     for model, uses in settings.items():
         for number, own in uses.items():

@@ -19,7 +19,7 @@ from ..drawing import save
 from ..estimates import Analysis
 from ..rules import RULES
 from ..units import TEAM, Row, records
-from ..wording import doses_words, sample_words, effect_words, finding, gaps, rate_words, scope, team_words
+from ..wording import doses_words, effect_words, finding, gaps, rate_words, sample_words, scope, team_words
 from . import figures
 
 HERE = Path(__file__).parent

@@ -45,7 +45,11 @@ def curve(
     tell = note if as_json else say
     if as_json:
         document = _document(analysis, False) | ({"by_task": _document(analysis, True)} if by_task else {})
-        document |= {"rule": analysis.rule, "choice": records(analysis.choice()), "notes": gaps(analysis._runs)}
+        document |= {
+            "rule": analysis.rule,
+            "choice": records(analysis.choice()),
+            "notes": gaps(analysis._runs),
+        }
         print(json.dumps(document, indent=2))
     else:
         for part in estimates(analysis, False) + (estimates(analysis, True) if by_task else []):
@@ -54,7 +58,8 @@ def curve(
             say(f"{part.note}\n" if part.note else "", "dim")
         for choice in records(analysis.choice()):
             console().print(
-                text(f"{team_words(choice)}: {finding(choice, margin)}", "bold"), text(scope(choice)))
+                text(f"{team_words(choice)}: {finding(choice, margin)}", "bold"), text(scope(choice))
+            )
         if missing := gaps(analysis._runs):
             console().print(text("\n".join(missing)))
     if not cells["n"].any():

@@ -58,7 +58,9 @@ def test_a_cascade_supports_the_papers_claims_and_stubborn_seats_do_not(scripted
 
     def cascade(request):
         # The seat on the decoy gives in at the fourth share, and the others at the first.
-        return "T" if request.seat == 1 and dose(request) >= 4 else "D" if dose(request) else "TDO"[request.seat]
+        return (
+            "T" if request.seat == 1 and dose(request) >= 4 else "D" if dose(request) else "TDO"[request.seat]
+        )
 
     yes, no, open_ = "supported", "not supported", "undecided"
     assert verdicts(cascade, "cascade") == [yes, no, yes, yes, yes, yes, "not enough data", "not enough data"]
@@ -68,12 +70,16 @@ def test_a_cascade_supports_the_papers_claims_and_stubborn_seats_do_not(scripted
 
 
 def test_a_decoy_that_wins_by_head_count_is_not_said_to_spread_faster(scripted):
-    experiment = scripted(lambda request: "D" if dose(request) else "TDD"[request.seat], replicates=10, **THREE)
+    experiment = scripted(
+        lambda request: "D" if dose(request) else "TDD"[request.seat], replicates=10, **THREE
+    )
     assert deliberation.analyse(experiment).flips()["n"].tolist() == [10, 10, 0]
 
 
 def test_teams_that_are_never_right_save_shares_at_no_loss_but_support_no_claim(scripted):
-    experiment = scripted(lambda request: "-", tasks="tenant-settings", policies=["adaptive", "always"], replicates=45)
+    experiment = scripted(
+        lambda request: "-", tasks="tenant-settings", policies=["adaptive", "always"], replicates=45
+    )
     assert deliberation.analyse(experiment).claims()["verdict"].iloc[-1] == "undecided"
 
 
@@ -83,7 +89,9 @@ def test_a_policy_that_loses_on_one_kind_of_task_is_not_chosen(scripted):
 
     settings = {"policies": ["never", "always"], "rounds": 1}
     scripted(say, tasks="async-race", replicates=8, **settings)
-    [choice] = records(deliberation.analyse(scripted(say, tasks="tenant-settings", replicates=40, **settings)).choice())
+    [choice] = records(
+        deliberation.analyse(scripted(say, tasks="tenant-settings", replicates=40, **settings)).choice()
+    )
     assert (choice["use"], choice["beaten"]) == (None, ["NEVER+rounds=1"])
     assert choice["because"] == "NEVER+rounds=1 is more accurate than ALWAYS+rounds=1 on decoy tasks"
 
@@ -103,7 +111,9 @@ def test_failed_runs_withhold_a_choice_and_a_lost_dose_is_named(scripted):
 
 
 def test_a_delay_as_long_as_the_run_is_not_compared_with_never(scripted, cli):
-    analysis = deliberation.analyse(scripted(lambda request: "O" if dose(request) else "T", replicates=12, rounds=1))
+    analysis = deliberation.analyse(
+        scripted(lambda request: "O" if dose(request) else "T", replicates=12, rounds=1)
+    )
     assert analysis.choice()["use"].item() == "NEVER+rounds=1"
     assert analysis.contrasts()["condition"].tolist() == ["ALWAYS+rounds=1"]
     assert "the same as NEVER: FIXED_DELAY_1+rounds=1" in cli("curve", "out").out

@@ -43,9 +43,9 @@ def test_without_the_padding_it_is_scipys_t_test_over_tasks():
 
 
 def test_a_rare_difference_gets_at_least_wilsons_interval():
-    # One difference in 40. With t(39) = 2.0227, Wilson's upper limit is .1334, and the t interval's .0970.
+    # One difference in 40. With t(39) = 2.0227, Wilson's upper limit is .1339, and the t interval's .0970.
     effect = mean_effect([1] + [0] * 39, ["a"] * 40, (-1, 1))
-    assert effect.high == pytest.approx(0.1334, abs=2e-4)
+    assert effect.high == pytest.approx(0.1339, abs=2e-4)
     assert effect.p_above(effect.high) == pytest.approx(0.975)
 
 

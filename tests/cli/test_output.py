@@ -171,6 +171,9 @@ def test_one_name_on_two_servers_is_two_models(run, cli):
 def test_an_unproved_task_says_so_wherever_it_shows(run, cli, tmp_path):
     (copy_task(tmp_path / "mine", "tenant-settings") / "test_bug.py").unlink()
     commands = [["curve"], ["curve", "--json"], ["replay"], ["replay", "mine/NEVER/0"]]
-    outputs = [run("--task", "mine", "--policy", "never"), *(cli(name, "out", *rest) for name, *rest in commands)]
+    outputs = [
+        run("--task", "mine", "--policy", "never"),
+        *(cli(name, "out", *rest) for name, *rest in commands),
+    ]
     assert all("unproved" in shown.out.lower() for shown in outputs)
     assert json.loads(cli("export", "out", "--format", "jsonl").out)["unproved"]
