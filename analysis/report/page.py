@@ -20,7 +20,7 @@ from ..estimates import Analysis
 from ..rules import RULES
 from ..units import TEAM, Row, records
 from ..wording import doses_words, effect_words, finding, gaps, rate_words, sample_words, scope, team_words
-from . import figures
+from . import details, figures
 
 HERE = Path(__file__).parent
 
@@ -83,19 +83,19 @@ def _deliberation(analysis: Analysis) -> dict[str, Any]:
         "effects": tables.effects(analysis, by_task=False),
         "by_task": tables.estimates(analysis, by_task=True) if accuracy["tasks"].max() > 1 else [],
         "tradeoff": figures.tradeoff(accuracy),
-        "accuracy": tables.accuracy(accuracy) + tables.savings(analysis.savings()),
-        "rules": tables.rules(by_rule),
+        "accuracy": tables.accuracy(accuracy) + details.savings(analysis.savings()),
+        "rules": details.rules(by_rule),
         "rounds": figures.rounds(analysis.rounds()),
-        "flips": tables.flips(analysis.flips()),
-        "needed": (figures.shares_needed(needed), tables.shares_needed(needed)),
-        "calibration": (figures.calibration(calibration), tables.calibration(calibration)),
-        "lure": tables.lure(analysis.lure()),
-        "claims": tables.claims(analysis.claims()),
+        "flips": details.flips(analysis.flips()),
+        "needed": (figures.shares_needed(needed), details.shares_needed(needed)),
+        "calibration": (figures.calibration(calibration), details.calibration(calibration)),
+        "lure": details.lure(analysis.lure()),
+        "claims": details.claims(analysis.claims()),
     }
 
 
 def _finding(analysis: Analysis, choice: Row, by_rule: dict[str, Row]) -> dict[str, Any]:
-    details = [scope(choice)]
+    sentences = [scope(choice)]
     for slope in records(_of_team(analysis.slopes(), choice)):
         if slope["low"] is not None:
             way = (
@@ -106,7 +106,7 @@ def _finding(analysis: Analysis, choice: Row, by_rule: dict[str, Row]) -> dict[s
                 else "is not shown to move with"
             )
             size = f"{effect_words(slope, 'slope')} points a share, over doses {doses_words(slope)}"
-            details.append(f"Decoy capture {way} sharing: {size}{sample_words(slope)}.")
+            sentences.append(f"Decoy capture {way} sharing: {size}{sample_words(slope)}.")
     if choice["use"]:
         others = {
             RULES[rule]: other["use"] for rule, other in by_rule.items() if other["use"] != choice["use"]
@@ -114,12 +114,12 @@ def _finding(analysis: Analysis, choice: Row, by_rule: dict[str, Row]) -> dict[s
         changes = [
             f"by {rule}, {f'use {use}' if use else 'the data cannot tell'}" for rule, use in others.items()
         ]
-        details.append(
+        sentences.append(
             f"This depends on how a team decides: {'; '.join(changes)}."
             if changes
             else "This holds under all three ways to decide."
         )
-    return {"who": team_words(choice), "words": finding(choice, analysis.margin), "details": details}
+    return {"who": team_words(choice), "words": finding(choice, analysis.margin), "details": sentences}
 
 
 def _of_team(table: pd.DataFrame, row: Row) -> pd.DataFrame:

@@ -1,0 +1,109 @@
+"""The tables that only the report shows."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+import pandas as pd
+
+from ..estimates import Analysis
+from ..rates import rates
+from ..rules import RULES
+from ..tables import Columns, Table, field, policy, tabulate
+from ..units import Row, records
+from ..wording import effect_words, p_value, percent, rate_words, team_words
+
+
+def savings(table: pd.DataFrame) -> list[Table]:
+    columns: Columns = {
+        "kind": field("kind"),
+        "policy": policy,
+        "accuracy": field("conclusion"),
+        "pairs": field("n"),
+        "points (95% CI)": lambda row: effect_words(row, "difference"),
+        "TOST p": lambda row: p_value(row["p_equivalent"]),
+        "shares saved": lambda row: percent(row["shares_saved"]),
+        "tokens saved": lambda row: percent(row["tokens_saved"]),
+    }
+    return tabulate("Against ALWAYS", table, columns, left=3)
+
+
+def flips(table: pd.DataFrame) -> list[Table]:
+    columns: Columns = {
+        "toward": field("toward"),
+        "seats": field("chances"),
+        "replicates": field("n"),
+        "after a share": lambda row: percent(row["shared"]),
+        "in silence": lambda row: percent(row["silent"]),
+        "excess, points (95% CI)": lambda row: effect_words(row, "excess"),
+        "p": lambda row: p_value(row["p"]),
+    }
+    return tabulate("Flips", table, columns)
+
+
+def shares_needed(table: pd.DataFrame) -> list[Table]:
+    columns: Columns = {
+        "to": field("move"),
+        "shares": field("shares"),
+        "seats": field("seats"),
+        "have moved (95% CI)": lambda row: rate_words(row, "moved"),
+        "in silence": lambda row: percent(row["silent"]),
+    }
+    return tabulate("Shares needed", table, columns)
+
+
+def calibration(table: pd.DataFrame) -> list[Table]:
+    columns: Columns = {
+        "seat": field("phase"),
+        "confidence": field("band"),
+        "turns": field("turns"),
+        "mean confidence": lambda row: percent(row["confidence"]),
+        "right (95% CI)": lambda row: rate_words(row, "right"),
+    }
+    return tabulate("Calibration", table, columns, left=2)
+
+
+def lure(table: pd.DataFrame) -> list[Table]:
+    def named(target: str) -> Callable[[Row], str]:
+        def cell(row: Row) -> str:
+            words = rate_words(row, f"{target}_rate", f"{target}_low", f"{target}_high")
+            return (
+                f"{row[f'{target}_named']}/{row[f'{target}_seats']}, {words}"
+                if row[f"{target}_seats"]
+                else "-"
+            )
+
+        return cell
+
+    columns: Columns = {"task": field("task"), "kind": field("kind"), "flag": field("flag")}
+    columns |= {
+        "sees the truth, and names it": named("truth"),
+        "sees the decoy, and names it": named("decoy"),
+    }
+    return tabulate("Before any share", table.sort_values(["kind", "task"]), columns, left=3)
+
+
+def claims(table: pd.DataFrame) -> list[Table]:
+    names = {
+        "the paper says": "claim",
+        "verdict": "verdict",
+        "estimate (95% CI)": "estimate",
+        "read as": "reading",
+    }
+    return tabulate("Claims", table, {header: field(name) for header, name in names.items()}, left=4)
+
+
+def rules(analyses: dict[str, Analysis]) -> list[Table]:
+    """The same runs under each way to decide, with the policy that each would choose."""
+    parts: dict[str, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
+    for rule, analysis in analyses.items():
+        for row in records(rates(analysis._runs, "accuracy")):
+            parts[team_words(row)][f"accuracy under {policy(row)}"][rule] = rate_words(row)
+        for row in records(analysis.slopes()):
+            parts[team_words(row)]["capture, points a share"][rule] = effect_words(row, "slope")
+        for row in records(analysis.choice()):
+            parts[team_words(row)]["policy to use"][rule] = row["use"] or "cannot tell yet"
+    headers = ["", *(RULES[rule] for rule in analyses)]
+    return [
+        Table(f"By rule: {who}", headers, [[name, *cells.values()] for name, cells in lines.items()], 1)
+        for who, lines in parts.items()
+    ]
