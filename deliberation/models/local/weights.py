@@ -34,7 +34,7 @@ def identify(path: Path) -> str:
 
 
 def _converted(repository: str, report: Report) -> Path:
-    target = Path(constants.HF_HOME, "deliberation", f"{repository.partition('/')[2]}-Q8_0.gguf")
+    target = Path(constants.HF_HOME, "deliberation", f"{repository.partition('/')[2]}-Q4_0.gguf")
     if target.exists():
         return target
     target.parent.mkdir(parents=True, exist_ok=True)
