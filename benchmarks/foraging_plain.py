@@ -47,7 +47,6 @@ def optimiser(settings):
     )
 
 
-@partial(jax.jit, static_argnums=0)  # so that it does not borrow the product's compiled `start`
 def start(settings, gate, key):
     (network, _), worlds = training.start(settings, gate, key)
     return training.Trainee(ppo.Learner(network, optimiser(settings).init(network)), worlds)

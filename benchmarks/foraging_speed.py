@@ -23,12 +23,6 @@ from deliberation.rl.foraging.training import Stream, key_for
 SETTINGS = preset("hard")
 GATE = for_mode(SETTINGS, "ADAPTIVE")
 UPDATES = SETTINGS.updates_in(10_000_000)
-compilations = []  # seconds
-
-
-def note_compilation(event, seconds, **labels):
-    if event.endswith("backend_compile_duration"):
-        compilations.append(seconds)
 
 
 def matmul_rate(size=1024):
@@ -42,25 +36,18 @@ def matmul_rate(size=1024):
 
 
 def train(trainer, seed):
-    compilations.clear()
     began, living = time.perf_counter(), 0
     trainee = trainer.start(SETTINGS, GATE, key_for(seed, Stream.START))
     for number in range(UPDATES):
         trainee, row = trainer.update(SETTINGS, GATE, trainee, seed, number)
         living += row.get("living_steps", 0)
     network = jax.block_until_ready(trainee).learner.network
-    seconds, compiling = time.perf_counter() - began, sum(compilations)
+    seconds = time.perf_counter() - began
     deliveries = float(evaluate(SETTINGS, GATE, network, key_for(seed, Stream.EVALUATION)).deliveries.mean())
     # One product a layer to act, and three in each epoch, except that the first layer passes nothing back.
     weights = sum(layer.weight.size for layer in network)
     flop = 2 * living * (weights + SETTINGS.epochs * (3 * weights - network.first.weight.size))
-    return {
-        "seconds": seconds,
-        "compiling": compiling,
-        "deliveries": deliveries,
-        "living": living,
-        "flop": flop,
-    }
+    return {"seconds": seconds, "deliveries": deliveries, "living": living, "flop": flop}
 
 
 def main(seeds=5):
@@ -68,23 +55,21 @@ def main(seeds=5):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     use_one_core()
     jax.config.update("jax_enable_compilation_cache", False)
-    jax.monitoring.register_event_duration_secs_listener(note_compilation)
     rate, rows = matmul_rate(), []
-    line = "{seconds:.1f} s ({compiling:.1f} compiling), {deliveries:.1f} deliveries"
     for seed in range(2000, 2000 + seeds):
         rows.append(pair := (train(training, seed), train(foraging_plain, seed)))
-        described = (line.format(**run) for run in pair)
+        described = (f"{run['seconds']:.1f} s, {run['deliveries']:.1f} deliveries" for run in pair)
         print("seed {}: ours {}; plain {}".format(seed, *described), flush=True)
     ours, plain = (pd.DataFrame(side) for side in zip(*rows, strict=True))
-    running = [(side["seconds"] - side["compiling"]).sum() for side in (ours, plain)]
-    print(f"{jax.devices()[0].device_kind}, jax {jax.__version__}")
-    print(f"{plain['seconds'].sum() / ours['seconds'].sum():.2f} times as fast, with compiling")
-    print(f"{running[1] / running[0]:.2f} times as fast, without")
-    gap = intervals.difference(ours["deliveries"], plain["deliveries"])
-    print("Deliveries, ours less plain:", gap.text())
+    ratio = plain["seconds"].sum() / ours["seconds"].sum()
+    print(f"{jax.devices()[0].device_kind}, jax {jax.__version__}: {ratio:.2f} times as fast, with compiling")
+    print("By seed:", *(f"{each:.2f}" for each in plain["seconds"] / ours["seconds"]))
+    print(
+        "Deliveries, ours less plain:", intervals.difference(ours["deliveries"], plain["deliveries"]).text()
+    )
     print(f"Living slots: {ours['living'].mean() / (UPDATES * SETTINGS.steps_per_update):.0%}")
-    share = ours["flop"].sum() / running[0] / rate
-    print(f"The living's products, over all the running time: {share:.0%} of {rate / 1e9:.0f} GFLOP/s")
+    share = ours["flop"].sum() / ours["seconds"].sum() / rate
+    print(f"The living's products, over the whole time: {share:.0%} of {rate / 1e9:.0f} GFLOP/s")
 
 
 if __name__ == "__main__":

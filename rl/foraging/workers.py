@@ -97,7 +97,7 @@ def cluster(address: str, notify: Callable[[str], None]) -> Iterator[Workers]:
     try:
         from distributed import Client, KilledWorker
         from distributed.client import ClosedClientError
-        from distributed.comm import get_address_host_port
+        from distributed.comm.addressing import get_address_host_port
     except ImportError:
         raise RLError("--scheduler needs Dask. Install it with: pip install 'deliberation[dask]'") from None
     try:
