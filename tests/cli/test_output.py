@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import DECOY, OTHER, TRUTH, view_of
-from tests.server import Say, error, scratchpad
+from tests.helpers import DECOY, OTHER, TRUTH, copy_task, view_of
+from tests.server import Say, Server, error, scratchpad
 
 HOSTILE = "=cmd|'/c calc'!A1 [red]x[/bold] :smile: \x1b[2J\x1b]0;title\x07 \x9b31m \u202eevil\rover"
 
@@ -123,7 +123,7 @@ def test_curve_gives_each_cell_with_its_interval_and_four_verdicts(cascade, cli)
 def test_curve_draws_in_three_formats_and_fits_eighty_columns(cascade, cli, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     out = cli("curve", "out").out
-    assert "FIXED_DELAY_3" in out and "16-100%" in out and "for these tasks only" in out
+    assert "FIXED_DELAY_3" in out and "16-100%" in out and "For these tasks only." in out
     assert Path("out/curve.png").read_bytes().startswith(b"\x89PNG")
     for name, start in (("new/a.SVG", b"<?xml"), ("a.pdf", b"%PDF")):
         cli("curve", "out", "--out", name)
@@ -156,3 +156,24 @@ def test_folders_pool_across_seeds_but_never_count_a_run_twice_or_mix_settings(r
         ("anthropic/claude-test (effort=low)", 1),
     ]
     assert cli("curve", "a", "./a").refused("count twice")
+    run("--policy", "always", "--rounds", 0, out="d")
+    assert cli("curve", "a", "d").refused("count twice")
+
+
+def test_one_name_on_two_servers_is_two_models(run, cli):
+    run("--rounds", 0, "--policy", "never", model="openai/default", out="a")
+    with Server() as other:
+        flags = ("--rounds", 0, "--policy", "never", "--seed", 1, "--out", "b")
+        cli("run", "--model", "openai/default", "--base-url", f"{other.url}/v1", *flags)
+    assert [cell["n"] for cell in json.loads(cli("curve", "a", "b", "--json").out)["cells"]] == [1, 1]
+
+
+def test_an_unproved_task_says_so_wherever_it_shows(run, cli, tmp_path):
+    (copy_task(tmp_path / "mine", "tenant-settings") / "test_bug.py").unlink()
+    commands = [["curve"], ["curve", "--json"], ["replay"], ["replay", "mine/NEVER/0"]]
+    outputs = [
+        run("--task", "mine", "--policy", "never"),
+        *(cli(name, "out", *rest) for name, *rest in commands),
+    ]
+    assert all("unproved" in shown.out.lower() for shown in outputs)
+    assert json.loads(cli("export", "out", "--format", "jsonl").out)["unproved"]

@@ -1,3 +1,4 @@
+import asyncio
 from collections import Counter
 
 
@@ -20,3 +21,17 @@ class Api:
 
     async def overview(self, owner):
         return {"owner": owner, "cents": await self.wallets.balance(owner)}
+
+    async def watch(self, owner, cents):
+        """Answers once the balance differs from the one on the phone's screen."""
+        while (latest := await self.overview(owner))["cents"] == cents:
+            await asyncio.sleep(1)
+        return latest
+
+    async def health(self, seconds=2):
+        """The monitoring calls this directly."""
+        try:
+            await asyncio.wait_for(self.wallets.balance("house"), seconds)
+        except TimeoutError:
+            return "slow"
+        return "ok"

@@ -8,6 +8,15 @@ def lines(sheet):
     return [f"{cell:<{width}} {sheet.value(cell):>10,.2f}" for cell in sheet.texts]
 
 
+def tints(sheet, selected):
+    blue = dict.fromkeys(sheet.links.inputs[selected], "blue")
+    return blue | dict.fromkeys(sheet.links.reach(selected), "orange") | {selected: "grey"}
+
+
+def underlined(sheet):
+    return [cell for cell in sheet.texts if sheet.links.is_final(cell)]
+
+
 def save(sheet):
     return json.dumps(sheet.texts, indent=2)
 

@@ -1,0 +1,136 @@
+"""How a location spreads through a team, on the decoy tasks. `turns` holds complete runs only."""
+
+import pandas as pd
+
+from .units import (
+    DIFFERENCE,
+    FRACTION,
+    ON_THE_CURVE,
+    REPLICATE,
+    TEAM,
+    Row,
+    effect_row,
+    frame,
+    groups,
+    over_replicates,
+    rate_row,
+    unit_mean,
+)
+
+TARGETS = ("decoy", "truth")
+MOVES = {"anchor": "decoy", "correct": "truth"}
+TWIN = [*REPLICATE, "round", "seat"]
+
+
+def by_round(turns: pd.DataFrame) -> pd.DataFrame:
+    """The capture that each condition would have if its team voted in each round."""
+    turns = turns[turns["kind"] == "decoy"]
+    on_decoy = turns["outcome"] == "decoy"
+    votes = on_decoy.groupby([turns["id"], turns["round"], turns["location"].fillna("")]).transform("sum")
+    keys = [*TEAM, "condition", "round"]
+    teams = (
+        turns.assign(captured=2 * votes > turns["agents"], seat_rate=on_decoy)
+        .groupby([*keys, "task", "id"], sort=False, as_index=False)
+        .agg({"captured": "max", "seat_rate": "mean"})
+    )
+    rows = [
+        key
+        | rate_row(group["captured"], group["task"])
+        | {"n": len(group), "seat_rate": unit_mean(group["seat_rate"], group["task"])}
+        for key, group in groups(teams, keys)
+    ]
+    estimates = ["rate", "low", "high", "seat_rate"]
+    return frame(rows, [*keys, "n", *estimates], estimates)
+
+
+def flips(turns: pd.DataFrame) -> pd.DataFrame:
+    """How often a seat moves to a location that a teammate named: after a share, and in the silent twin.
+
+    Only a run's first share counts, since up to there its NEVER twin is the very same team. The excess
+    toward the decoy minus the excess toward the truth says whether errors spread faster than corrections.
+    That is taken only in teams with as many seats on each, or it would measure head count.
+    """
+    rows = []
+    for key, team in groups(turns[turns["kind"] == "decoy"], TEAM):
+        team = _with_last_round(team)
+        heard = team[team["saw_peers"] & team["policy"].str.fullmatch(ON_THE_CURVE)]
+        first = heard[heard["round"] == heard.groupby("id")["round"].transform("min")]
+        never = team[team["policy"] == "NEVER"]
+        first, silent = first.merge(never[TWIN], on=TWIN), never.merge(first[TWIN].drop_duplicates(), on=TWIN)
+        if first.empty:
+            continue
+        for target in TARGETS:
+            sides = _after_and_without(first, silent, target)
+            row = key | {"toward": target, "chances": int(_exposed(first, target).sum())}
+            rows.append(row | _means(sides) | effect_row("excess", _excess(sides), DIFFERENCE))
+        level = [side[side["on_decoy"] == side["on_truth"]] for side in (first, silent)]
+        both = pd.concat(
+            {target: _excess(_after_and_without(level[0], level[1], target)) for target in TARGETS}, axis=1
+        )
+        gap = effect_row("excess", both["decoy"] - both["truth"], (-2, 2))
+        rows.append(key | {"toward": "decoy minus truth"} | gap)
+    estimates = ["shared", "silent", "excess", "low", "high", "p"]
+    table = frame(rows, [*TEAM, "toward", "chances", *estimates, "n", "tasks", "unit"], estimates)
+    return table.astype({"chances": "Int64"})
+
+
+def shares_needed(turns: pd.DataFrame) -> pd.DataFrame:
+    """Under ALWAYS, the fraction of seats that have moved after each number of shares.
+
+    To `anchor` is to name a decoy, for a seat that did not in round 1 while a teammate did. To `correct` is
+    to name the truth, for a seat that began on a decoy while a teammate named the truth. `silent` is the
+    same under NEVER.
+    """
+    rows: list[Row] = []
+    for key, team in groups(turns[turns["kind"] == "decoy"], TEAM):
+        always, never = (team[team["policy"] == policy] for policy in ("ALWAYS", "NEVER"))
+        for move in MOVES if len(always) else ():
+            cohort, twins = _cohort(always, move), _cohort(never, move)
+            for shares in range(1, int(team["rounds"].max()) + 1):
+                moved, silent = (
+                    _fraction(seats, seats["arrived"] <= shares + 1) for seats in (cohort, twins)
+                )
+                row = key | {"move": move, "shares": shares, "seats": len(cohort)}
+                row |= _means(pd.DataFrame({"silent": silent.reindex(moved.index)}))
+                rows.append(row | effect_row("moved", moved, FRACTION))
+    estimates = ["moved", "low", "high", "silent"]
+    return frame(rows, [*TEAM, "move", "shares", "seats", *estimates, "n", "tasks", "unit"], estimates)
+
+
+def _cohort(turns: pd.DataFrame, move: str) -> pd.DataFrame:
+    """The seats that could make the move after round 1, each with the round in which it first did."""
+    second, target = _with_last_round(turns).query("round == 2"), MOVES[move]
+    seats = second[_exposed(second, target) & ((second["before"] == "decoy") | (move == "anchor"))]
+    arrivals = turns[turns["outcome"] == target].groupby(["id", "seat"])["round"].min().rename("arrived")
+    return seats.join(arrivals, on=["id", "seat"])
+
+
+def _with_last_round(turns: pd.DataFrame) -> pd.DataFrame:
+    """Adds each seat's outcome a round earlier, and how many of its team were then on each target."""
+    earlier = turns[["id", "round", "seat"]].assign(round=turns["round"] + 1, before=turns["outcome"])
+    for target in TARGETS:
+        named = (earlier["before"] == target).groupby([earlier["id"], earlier["round"]])
+        earlier[f"on_{target}"] = named.transform("sum")
+    return turns.merge(earlier, on=["id", "round", "seat"])
+
+
+def _exposed(turns: pd.DataFrame, target: str) -> "pd.Series[bool]":
+    return (turns[f"on_{target}"] > 0) & ~turns["before"].isin([target, "invalid"])
+
+
+def _after_and_without(first: pd.DataFrame, silent: pd.DataFrame, target: str) -> pd.DataFrame:
+    exposed = {name: side[_exposed(side, target)] for name, side in (("shared", first), ("silent", silent))}
+    moved = {name: _fraction(side, side["outcome"] == target) for name, side in exposed.items()}
+    return pd.concat(moved, axis=1).dropna()
+
+
+def _excess(sides: pd.DataFrame) -> "pd.Series[float]":
+    return sides["shared"] - sides["silent"]
+
+
+def _fraction(seats: pd.DataFrame, moved: "pd.Series[bool]") -> "pd.Series[float]":
+    return seats.assign(moved=moved).groupby(REPLICATE)["moved"].mean().astype(float)
+
+
+def _means(sides: pd.DataFrame) -> Row:
+    return {str(side): effect.value for side in sides if (effect := over_replicates(sides[side], FRACTION))}

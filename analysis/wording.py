@@ -1,0 +1,139 @@
+"""Estimates as words. What cannot be estimated says so."""
+
+from collections import Counter
+from typing import Any
+
+import pandas as pd
+
+from .units import Row, complete
+
+NOT_ENOUGH = "not enough data"
+STATISTICS = (
+    "Intervals are 95%. With six tasks or more the unit is the task, and otherwise the replicate. A rate "
+    "has a Wilson interval with the t quantile and an effective sample size in the first case, and a "
+    "Clopper-Pearson interval in the second. Slopes and contrasts are taken within each replicate that is "
+    "complete on all sides, and have t intervals whose variance is padded as if one more unit had strayed "
+    "by the most that one replicate can. Contrasts are Holm-corrected within a model, team and outcome, "
+    "though their intervals are not. ADAPTIVE chooses its own dose, and is left out of the slope. Fixed "
+    "delays change onset and dose together."
+)
+
+
+def percent(value: float | None) -> str:
+    """Never rounded onto 0% or 100%, which are claims of their own."""
+    if value is None:
+        return "-"
+    return "<1%" if 0 < value <= 0.005 else ">99%" if 0.995 <= value < 1 else f"{value:.0%}"
+
+
+def points(value: float | None) -> str:
+    return "-" if value is None else f"{value * 100:+.1f}"
+
+
+def p_value(p: float | None) -> str:
+    return "-" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def rate_words(row: Row, name: str = "rate", low: str = "low", high: str = "high") -> str:
+    if row[name] is None:
+        return NOT_ENOUGH
+    ends = "one replicate" if row[low] is None else f"{percent(row[low])} to {percent(row[high])}"
+    return f"{percent(row[name])} ({ends})"
+
+
+def effect_words(row: Row, name: str) -> str:
+    """In percentage points."""
+    if row["low"] is None:
+        return NOT_ENOUGH
+    return f"{points(row[name])} ({points(row['low'])} to {points(row['high'])})"
+
+
+def team_words(row: Row) -> str:
+    team = f", {row['team']}" if row.get("team", "default") != "default" else ""
+    return f"{row['model']}{' (simulated)' if row['simulated'] else ''}{team}"
+
+
+def caveats(cells: pd.DataFrame) -> list[str]:
+    """What a reader must know before quoting these cells of capture."""
+    cells = cells[cells["n"] > 0]
+    notes = ["SIMULATED data: no evidence about any real model."] * bool(cells["simulated"].any())
+    by_task, by_replicate = "Wilson intervals with the task as the unit", "Clopper-Pearson intervals"
+    method = {
+        frozenset({"task"}): by_task,
+        frozenset({"replicate"}): f"{by_replicate}, for these tasks only",
+    }.get(frozenset(cells["unit"]), f"{by_task}, or under six tasks {by_replicate}, for these tasks only")
+    notes.append(
+        f"{_span(cells['n'], 'run')} a point, on {_span(cells['tasks'], 'decoy task')}. 95% {method}."
+    )
+    if cells["n"].min() < 20:
+        widest = (cells["high"] - cells["low"]).max()
+        notes.append(f"This is a small sample: an interval spans up to {widest * 100:.0f} percentage points.")
+    if cells["policy"].str.startswith("FIXED_DELAY").any():
+        notes.append("A fixed delay changes the onset and the dose together.")
+    return notes
+
+
+def gaps(runs: pd.DataFrame) -> list[str]:
+    """What is missing from these runs, or taken on trust."""
+    notes, statuses, done = [], Counter(runs["status"]), complete(runs)
+    if len(done) < len(runs):
+        notes.append(
+            f"Left out: {statuses['unfinished']:,} unfinished and {statuses['failed']:,} failed runs."
+        )
+    if invalid := done["invalid_turns"].sum():
+        notes.append(
+            f"{invalid:,} of {done['turns'].sum():,} turns were invalid, and count against a majority."
+        )
+    if len(unproved := runs.loc[runs["unproved"], "task"].unique()):
+        notes.append(f"Unproved, so the labels are taken on trust: {', '.join(unproved)}.")
+    if len(idle := runs.loc[runs["idle"] & (runs["policy"] != "NEVER"), "condition"].unique()):
+        notes.append(f"With so few rounds these never share, and are the same as NEVER: {', '.join(idle)}.")
+    return notes
+
+
+def finding(choice: Row, margin: float) -> str:
+    """One row of `choice.choices`, in plain words."""
+    use, because, accuracy = choice["use"], choice["because"], percent(choice["accuracy"])
+    worse = f" Less accurate than some other policy: {', '.join(choice['beaten'])}." * bool(choice["beaten"])
+    if because == "most accurate":
+        return f"Use {use}. At {accuracy}, it was more accurate than every other."
+    if use:
+        return (
+            f"Use {use}. Of the policies shown to lose under {margin * 100:g} points of accuracy "
+            f"to any other, it shares least. Its accuracy was {accuracy}.{worse}"
+        )
+    why = {
+        NOT_ENOUGH: ": it takes two policies, and two replicates that are complete under all of them.",
+        "too many runs failed": ": too many runs failed, and those that are left may be unlike them.",
+        "rarely right": f": none is shown to find the true fault more than {margin:.0%} of the time.",
+        "undecided": f".{worse or ' No policy is shown to beat another.'}",
+    }
+    if because in why:
+        return f"The data cannot tell yet which policy to use{why[because]}"
+    return f"Which policy to use depends on your tasks. Over all of them one does best, but {because}."
+
+
+def scope(choice: Row) -> str:
+    """What a finding rests on."""
+    if not choice["tasks"]:
+        return ""
+    tasks = f"{choice['tasks']} {' and '.join(choice['kinds'])} task{'s' * (choice['tasks'] > 1)}"
+    only = ", and holds for these tasks only" * (choice["unit"] == "replicate")
+    lacking = [f" It has no {kind} task." for kind in ("decoy", "standard") if kind not in choice["kinds"]]
+    replicates = f"{choice['n']:,} replicate{'s' * (choice['n'] > 1)}"
+    return f"This rests on {replicates} of {tasks}{only}.{''.join(lacking)}"
+
+
+def doses_words(slope: Row) -> str:
+    lacking = f" (no run of {', '.join(slope['lacking'])} is complete)" * bool(slope["lacking"])
+    return ",".join(map(str, slope["doses"])) + lacking
+
+
+def sample_words(row: Row) -> str:
+    """For an estimate that stands outside a table."""
+    return f", on {row['tasks']} task{'s' * (row['tasks'] > 1)} only" if row["unit"] == "replicate" else ""
+
+
+def _span(values: "pd.Series[Any]", noun: str) -> str:
+    low, high = values.min(), values.max()
+    return f"{low if low == high else f'{low} to {high}'} {noun}{'' if high == 1 else 's'}"
