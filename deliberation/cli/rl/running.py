@@ -1,5 +1,6 @@
 """Workers and a progress bar for the commands that compute."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -13,6 +14,11 @@ if TYPE_CHECKING:
 def require_one_place(processes: int | None, scheduler: str | None) -> None:
     if processes is not None and scheduler is not None:
         raise InputError("--workers and --scheduler name two places to run. Keep one.")
+
+
+def above_bar(line: str) -> None:
+    """A live bar captures standard error and makes room. `note` goes around that, onto the bar's line."""
+    print(line, file=sys.stderr)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import typer
 
 from . import options
 from .report import publish
-from .running import require_one_place, running
+from .running import above_bar, require_one_place, running
 
 
 def study(
@@ -64,7 +64,7 @@ def conduct(
         left = sum(updates - checkpoint.updates for checkpoint in pending)
         try:
             with running("Training", left, len(pending), processes, scheduler) as (workers, advance):
-                note(
+                above_bar(
                     f"{count(len(runs), 'run')} of {updates * settings.steps_per_update:,} steps "
                     f"({count(updates, 'update')}); {len(runs) - len(pending)} finished already."
                 )
@@ -74,7 +74,7 @@ def conduct(
                     checkpoints[checkpoint.run] = checkpoint
                     if checkpoint.finished(steps):
                         done = sum(checkpoints[run].finished(steps) for run in runs)
-                        note(f"Finished {checkpoint.run} ({done} of {len(runs)}).")
+                        above_bar(f"Finished {checkpoint.run} ({done} of {len(runs)}).")
 
                 train(out, pending, steps, workers, saved)
         finally:

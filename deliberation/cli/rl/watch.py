@@ -15,7 +15,10 @@ def watch(
     task: Annotated[str | None, typer.Option(metavar="T", help="By default, hard if DIR has it.")] = None,
     mode: Annotated[str | None, typer.Option(metavar="M", help="By default, ADAPTIVE if DIR has it.")] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="By default, the lowest.")] = None,
-    episode: Annotated[int, typer.Option(min=0, metavar="N", help="As numbered in episodes.csv.")] = 0,
+    episode: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="As in episodes.csv. By default, the first with the field on."),
+    ] = None,
 ) -> None:
     """Animate an episode: agents, food, trails and the gate."""
     from ...rl.foraging import folder
@@ -36,6 +39,11 @@ def watch(
         raise InputError(f"{path} holds no such run. Its runs are listed in {path / folder.CHECKPOINTS}.")
     run = min(runs, key=lambda run: (run.task != "hard", -MODES.index(run.mode), run.seed))
     checkpoint = checkpoints[run]
+    if episode is None:
+        log = checkpoint.episodes
+        episode = (
+            int(log["gate_open"][log["steps"] == checkpoint.steps].argmax()) if checkpoint.evaluated else 0
+        )
     if episode >= (episodes := checkpoint.settings.evaluation_episodes):
         raise InputError(f"--episode {episode} is past the last evaluation episode, which is {episodes - 1}.")
     out = out or path / f"{run}-episode-{episode}.gif"

@@ -256,6 +256,13 @@ def test_watch_animates_the_very_episode_that_was_evaluated(cli, reference):
     assert cli("rl", "watch", reference, "--episode", 6).refused("which is 5")
 
 
+def test_watch_chooses_an_episode_in_which_the_gate_opened(cli, study):
+    stored = checkpoint.load(study / "checkpoints/hard-ADAPTIVE-0.npz")
+    stored.episodes["gate_open"][-6:] = (0, 0, 1, 0, 1, 0)
+    folder.save(study, stored)
+    assert cli("rl", "watch", study).out.endswith("hard-ADAPTIVE-0-episode-2.gif\n")
+
+
 @pytest.mark.parametrize(
     ("tick", "distress", "caption"),
     [
