@@ -45,7 +45,7 @@ def middle(costs):
 
 @contextmanager
 def serving(*flags):
-    command = [sys.executable, "tests/server.py", "--padding", "20", *map(str, flags)]
+    command = [sys.executable, "-m", "tests.server", "--padding", "20", *map(str, flags)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server.stdout.readline().strip()

@@ -1,5 +1,6 @@
 """An experiment's settings, from a TOML file, flags or keyword arguments."""
 
+import math
 import os
 import re
 from collections.abc import Mapping
@@ -22,13 +23,14 @@ from pydantic import (
 from .condition import PAPER_POLICIES, Agents, Condition, Rounds, Team, parse_condition
 from .errors import InputError
 from .models.spec import ModelSpec, parse_model
+from .money.prices import Stated
 from .request import Sampling
 from .store.database import FILE as STORE
 from .tasks.catalog import is_built_in
 from .tasks.toml_file import explain, read_toml, suggest
 
 FILE = "experiment.toml"
-PLURALS = {"model": "models", "task": "tasks", "policy": "policies"}
+PLURALS = {"model": "models", "task": "tasks", "policy": "policies", "price": "prices"}
 
 
 def _listed(value: Any) -> Any:
@@ -51,6 +53,52 @@ def _checked_url(url: str) -> str:
     except ValueError:
         pass
     raise ValueError("base_url must be a whole address, such as http://localhost:8000/v1.")
+
+
+def _budget(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if value.strip().lower() == "none":
+        return math.inf
+    if (amount := _amount(value)) is None:
+        raise ValueError(f'budget: "{value:.40}" should be dollars, as in 25 or 0.50, or "none" for no cap.')
+    return amount
+
+
+def _amount(text: str) -> float | None:
+    """No comma is read, since 1,500 is one sum here and another there."""
+    match = re.fullmatch(r"\s*\$?([0-9]+\.?[0-9]*|\.[0-9]+)\s*", text)
+    return float(match[1]) if match else None
+
+
+def _prices(value: Any) -> dict[str, Stated]:
+    """From a table by model, or from `[MODEL=]INPUT/OUTPUT[/CACHE_READ]`. No model is the empty name."""
+    if isinstance(value, Mapping):
+        pairs = list(value.items())
+    else:
+        items = value if isinstance(value, list | tuple) else [value]
+        pairs = [str(item).rpartition("=")[::2] for item in items]
+    prices = {}
+    for model, price in pairs:
+        name = parse_model(model).name if model.strip() else ""
+        if name in prices:
+            raise ValueError(f"prices: {name or 'a model'} has two. Keep one.")
+        try:
+            rates = price
+            if isinstance(price, str):
+                amounts = [_amount(part) for part in price.split("/")]
+                rates = dict(zip(list(Stated.model_fields)[: len(amounts)], amounts, strict=True))
+                if None in amounts:
+                    raise ValueError
+            elif isinstance(price, Mapping):
+                rates = {str(key).lower().replace("-", "_"): rate for key, rate in price.items()}
+            prices[name] = Stated.model_validate(rates)
+        except ValueError:
+            raise ValueError(
+                f"prices: {price!r:.60} should be dollars a million tokens, as INPUT/OUTPUT or "
+                'INPUT/OUTPUT/CACHE_READ. For example: "2/10".'
+            ) from None
+    return prices
 
 
 Names = Annotated[
@@ -81,6 +129,10 @@ class Settings(BaseModel):
     base_url: Url | dict[str, Url] | None = None
     concurrency: int | None = Field(None, ge=1, le=512, strict=True)
     retries: int = Field(5, ge=0, le=20, strict=True)
+    budget: Annotated[float, Field(ge=0, strict=True), BeforeValidator(_budget)] | None = None
+    prices: Annotated[dict[str, Stated], BeforeValidator(_prices)] = {}
+    batch: StrictBool = False
+    resubmit: StrictBool = False
 
     @property
     def specs(self) -> list[ModelSpec]:
@@ -150,6 +202,8 @@ def read_settings(config: Path | None, overrides: Mapping[str, Any]) -> Settings
         if "models" in given and isinstance(urls := written.get("base_url"), dict):
             asked = {parse_model(model).name for model in _listed(given["models"])}
             written["base_url"] = {name: url for name, url in urls.items() if parse_model(name).name in asked}
+        if "prices" in given and "prices" in written:
+            given["prices"] = _prices(written["prices"]) | _prices(given["prices"])
         return Settings.model_validate(written | given)
     except ValidationError as error:
         from_flags = all(problem["loc"] and problem["loc"][0] in given for problem in error.errors())
@@ -163,6 +217,8 @@ def _read_file(config: Path) -> dict[str, Any]:
     """The file's settings, with its paths made relative to the working folder."""
     values = _plural(read_toml(config))
     here = config.parent
+    if "resubmit" in values:
+        raise ValueError("resubmit can pay for calls twice, so it is not kept in a file. Give --resubmit.")
 
     def rebase(name: str, change: Any) -> None:
         if isinstance(items := _listed(values.get(name)), list):

@@ -7,7 +7,7 @@ from functools import lru_cache
 from .condition import Condition
 from .request import Run
 
-Group = tuple[str, str, int]
+Group = tuple[str, str, int]  # a model, a task and a replicate: the runs that can share calls
 
 
 class Forecast:
@@ -18,7 +18,7 @@ class Forecast:
         groups: dict[Group, list[tuple[Condition, bool]]] = defaultdict(list)
         self.independent = False
         for run, complete in runs:
-            groups[_group(run)].append((run.condition, complete))
+            groups[group_of(run)].append((run.condition, complete))
             self.independent = run.sampling.independent
         self.open_runs = {group: sum(not done for _, done in members) for group, members in groups.items()}
         self.calls = {group: _needed(tuple(members), self.independent) for group, members in groups.items()}
@@ -26,17 +26,17 @@ class Forecast:
 
     def answered(self, run: Run, shares: Sequence[bool], seat: int) -> None:
         call = _call(run.condition, tuple(shares), seat, self.independent)
-        if call in (calls := self.calls[_group(run)]):
-            self.calls[_group(run)] = calls - {call}
+        if call in (calls := self.calls[group_of(run)]):
+            self.calls[group_of(run)] = calls - {call}
             self.left -= 1
 
     def ended(self, run: Run) -> None:
-        self.open_runs[_group(run)] -= 1
-        if not self.open_runs[_group(run)]:
-            self.left -= len(self.calls.pop(_group(run)))
+        self.open_runs[group_of(run)] -= 1
+        if not self.open_runs[group_of(run)]:
+            self.left -= len(self.calls.pop(group_of(run)))
 
 
-def _group(run: Run) -> Group:
+def group_of(run: Run) -> Group:
     return run.model, run.task.name, run.replicate
 
 

@@ -9,10 +9,11 @@ from urllib.parse import urlsplit
 
 from .config import Settings, task_path
 from .errors import InputError
+from .forecast import Group
 from .models.spec import parse_model
 from .prompts import built_in_templates
 from .request import Run
-from .store.design import Design, has_calls, read_design, write_design
+from .store.design import Design, Spending, models_asked, read_design, write_design
 from .tasks.catalog import find, is_built_in
 from .tasks.errors import TaskError
 from .tasks.folder import load_folder
@@ -36,6 +37,14 @@ class Plan:
             * len(self.settings.conditions)
             * self.settings.replicates
         )
+
+    def groups(self) -> Iterator[Group]:
+        """Each replicate of one model on one task, in the order of `runs`."""
+        models = [spec.name for spec in self.settings.specs]
+        for replicate in range(self.settings.replicates):
+            for task in self.tasks:
+                for model in models:
+                    yield model, task.name, replicate
 
     def runs(self, model: str | None = None) -> Iterator[Run]:
         """Whole replicates first, so that a stopped experiment can be analysed.
@@ -78,12 +87,12 @@ def make_plan(settings: Settings, stored: Design | None, notify: Notify) -> Plan
 
 
 def stored_design(db: sqlite3.Connection) -> Design | None:
-    """Until a call is answered there is nothing to protect, and a folder binds nobody."""
-    return read_design(db) if has_calls(db) else None
+    """Until a call is answered or in a batch there is nothing to protect, and a folder binds nobody."""
+    return read_design(db) if models_asked(db) else None
 
 
-def register(db: sqlite3.Connection, plan: Plan) -> None:
-    write_design(db, plan.design, plan.runs(), [spec.name for spec in plan.settings.specs])
+def register(db: sqlite3.Connection, plan: Plan, spending: Spending) -> None:
+    write_design(db, plan.design, spending, plan.runs(), [spec.name for spec in plan.settings.specs])
 
 
 def _require_same_experiment(settings: Settings, stored: Design) -> None:

@@ -9,6 +9,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
+from .money.prices import dollars
 from .tally import Tally
 from .text import count, one_line
 
@@ -52,9 +53,12 @@ def _status(tally: Tally) -> str:
 
 
 def _counts(tally: Tally) -> str:
+    spent = "" if tally.dollars is None else f"{dollars(tally.dollars)} spent"
+    if spent and tally.budget is not None:
+        spent += f" of {dollars(tally.budget)}"
     return (
         f"{tally.calls:,} of about {count(tally.calls + tally.calls_left, 'call')}, "
-        f"{tally.runs_ended:,}/{tally.runs:,} runs, "
+        f"{tally.runs_ended:,}/{tally.runs:,} runs, {spent and f'{spent}, '}"
         f"tokens {tally.input_tokens:,} in and {tally.output_tokens:,} out"
     )
 
@@ -62,7 +66,7 @@ def _counts(tally: Tally) -> str:
 def _times(tally: Tally, began: float) -> str:
     now = time.monotonic()
     parts = [f"{_clock(now - began)} gone"]
-    if tally.calls and tally.first_request_at:
+    if tally.calls and tally.first_request_at and not tally.batched:
         parts.append(f"about {_clock((now - tally.first_request_at) / tally.calls * tally.calls_left)} left")
     if tally.retries:
         parts.append(f"{tally.retries:,} retried")

@@ -10,7 +10,7 @@ from .condition import parse_condition
 from .config import FILE
 from .errors import InputError
 from .store.database import FILE as STORE
-from .store.design import read_design, read_extent
+from .store.design import read_design, read_extent, read_spending
 
 HEADER = "# Written by `deliberate run`. To go on with this experiment, run: deliberate run THIS_FOLDER\n"
 
@@ -40,6 +40,13 @@ def write_resolved(db: sqlite3.Connection, folder: Path) -> None:
             conditions[0].team
         )
     values |= {name: value for name, value in vars(design.sampling).items() if value is not None}
+    spending = read_spending(db)
+    if spending.budget is not None:
+        values["budget"] = spending.budget
+    if spending.batch:
+        values["batch"] = True
+    if spending.prices:
+        values["prices"] = {name: one.model_dump(exclude_none=True) for name, one in spending.prices.items()}
     # By model, so that a key meant for one provider never goes to another's address.
     if urls := {design.model_sources[name]: url for name, url in design.base_urls.items() if url}:
         values["base_url"] = urls

@@ -11,6 +11,9 @@ from dataclasses import dataclass
 
 from .config import Settings
 from .errors import ModelError
+from .money.bill import Bill, read_bill
+from .money.prices import dollars
+from .money.terms import agree
 from .plan import Notify, make_plan, register, stored_design
 from .progress import display
 from .resolved import require_ours, write_resolved
@@ -27,19 +30,24 @@ class Outcome:
     tally: Tally
     incomplete: Counter[tuple[str, str | None]]  # of the runs asked for, by status and cause
     stopped_by: ModelError | KeyboardInterrupt | None
+    bill: Bill
+    out_of_budget: bool
 
 
 def run_experiment(settings: Settings, notify: Notify, progress: bool) -> Outcome:
     folder = settings.folder
     require_ours(folder)
     if not (folder / database.FILE).exists():
-        make_plan(settings, None, lambda _: None)  # so that bad input leaves no empty folder behind
+        # So that bad input leaves no empty folder behind.
+        make_plan(settings, None, lambda _: None)
+        agree(settings, None, lambda _: None)
     with database.writing(folder) as db:
         plan = make_plan(settings, stored_design(db), notify)
-        register(db, plan)
+        terms = agree(settings, db, notify)
+        register(db, plan, terms.spending)
         write_resolved(db, folder)
         journal, tally = Journal(db), Tally()
-        scheduler = Scheduler(plan, journal, tally)
+        scheduler = Scheduler(plan, terms, journal, tally, notify)
         stopped_by: ModelError | KeyboardInterrupt | None = None
         try:
             if tally.runs_ended < tally.runs:
@@ -51,8 +59,12 @@ def run_experiment(settings: Settings, notify: Notify, progress: bool) -> Outcom
             if len(names := journal.answered_by(spec.name)) > 1:
                 notify(f"{spec.name} was answered by more than one model: {', '.join(names)}.")
         statuses = Counter(journal.status(run) for run in plan.runs())
+        bill = read_bill(db, terms.prices)
     del statuses["complete", None]
-    return Outcome(tally, statuses, stopped_by)
+    if scheduler.budget.reached:
+        cap, left = dollars(scheduler.budget.cap), dollars(max(scheduler.budget.left, 0))
+        notify(f"the budget of {cap} is reached: the next call could cost more than the {left} that is left.")
+    return Outcome(tally, statuses, stopped_by, bill, scheduler.budget.reached)
 
 
 def _supervise(scheduler: Scheduler, refresh: Callable[[], None]) -> None:

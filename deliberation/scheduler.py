@@ -1,97 +1,109 @@
-"""Driving many round loops at once, with live calls."""
+"""Driving many round loops at once, for every model."""
 
 import asyncio
 import math
-from collections.abc import Iterator
-from contextlib import suppress
 
-from .caller import Brake, Caller, StoppedError
-from .forecast import Forecast
+from .board import Board
+from .caller import Caller
 from .models.model import RejectedError, TransientError
-from .plan import Plan
-from .prompts import Prompts
-from .protocol import Round, deliberate
-from .request import Reply, Request, Run
+from .money.budget import Budget
+from .money.estimate import Estimator
+from .money.terms import Terms
+from .plan import Notify, Plan
+from .play import Play
+from .request import Reply, Request
+from .sending.batches import Batches
+from .sending.brake import Brake, StoppedError
+from .sending.waves import Waves
 from .store.journal import Journal
+from .store.ledger import Ledger
 from .tally import Tally
+from .text import count
 
 RUNS_A_SLOT = 4  # forked runs wait on the same calls, so it takes several to keep one slot busy
 
 
 class Scheduler:
-    def __init__(self, plan: Plan, journal: Journal, tally: Tally) -> None:
-        self.plan, self.journal, self.tally = plan, journal, tally
-        self.prompts = Prompts(plan.design.templates)
+    def __init__(self, plan: Plan, terms: Terms, journal: Journal, tally: Tally, notify: Notify) -> None:
+        self.settings, self.tally, self.notify = plan.settings, tally, notify
         self.brake = Brake()
-        self.forecast = Forecast((run, self._is_complete(run)) for run in plan.runs())
-        tally.runs, tally.calls_left = len(plan), self.forecast.left
-        tally.runs_ended = len(plan) - sum(self.forecast.open_runs.values())
+        ledger = Ledger(journal, terms.prices, capped=terms.spending.budget is not None)
+        self.budget = Budget(terms, ledger, tally, self.brake)
+        self.board = Board(plan, self.budget, Estimator(plan, terms, journal))
 
     async def run(self) -> None:
         """Finish every run that can be finished. Raises whatever pulled the brake."""
-        settings = self.plan.settings
-        callers = [Caller(spec, settings, self.journal, self.tally, self.brake) for spec in settings.specs]
-        workers = []
-        for caller in callers:
-            runs = (run for run in self.plan.runs(caller.spec.name) if not self._is_complete(run))
-            # A local server keeps one conversation a slot, so more runs at once would only evict each other.
-            local = caller.spec.provider == "local"
-            size = (
-                math.ceil(caller.concurrency / settings.agents) if local else caller.concurrency * RUNS_A_SLOT
-            )
-            workers += [self._work(runs, caller) for _ in range(size)]
+        callers = [Caller(spec, self.settings, self.budget) for spec in self.settings.specs]
+        drivers = [self._drive(one, Batches(one.connection, self.settings, self.budget)) for one in callers]
         try:
-            await asyncio.gather(*workers)
+            await asyncio.gather(*drivers)
         finally:
             for caller in callers:
                 await caller.close()
         if self.brake.error:
             raise self.brake.error
 
-    def _is_complete(self, run: Run) -> bool:
-        return self.journal.status(run)[0] == "complete"
-
-    async def _work(self, runs: Iterator[Run], caller: Caller) -> None:
+    async def _drive(self, caller: Caller, batches: Batches) -> None:
+        batched = self.settings.batch and caller.spec.provider == "anthropic"
+        if batches.inherited and not batched:
+            calls = count(sum(len(batch.holds) for batch in batches.inherited), "call")
+            self.notify(
+                f"{caller.spec.name} has {calls} in open batches. They are collected first, so that none is "
+                "paid for twice. To go on sooner, cancel the batches in the Console."
+            )
         try:
-            while not self.brake.on.is_set() and (run := next(runs, None)):
-                await self._play(run, caller)
-                self.forecast.ended(run)
-                self.tally.runs_ended += 1
-                self.tally.calls_left = self.forecast.left
-                await asyncio.sleep(0)  # a run that is wholly stored never waits, and would block the others
+            await batches.collect_inherited()
+            if batched:
+                await Waves(self.board, batches, self.notify).run(self.board.runs(caller.spec.name))
+            else:
+                await self._live(caller)
         except StoppedError:
             pass
         except Exception as error:
-            self.brake.pull(error)
+            self.brake.pull(caller.connection.fatal(error))
 
-    async def _play(self, run: Run, caller: Caller) -> None:
-        transcript: list[Round] = []
-        loop = deliberate(run, self.prompts, transcript)
-        requests: list[Request] | None = next(loop)
-        try:
-            while requests:
-                replies = await self._ask_all(requests, transcript, caller)
-                before, requests = len(transcript), None
-                with suppress(StopIteration):
-                    requests = loop.send(replies)
-                if len(transcript) > before:
-                    self.journal.add_round(run, len(transcript), transcript[-1])
-        except RejectedError as error:
-            self.journal.set_status(run, "failed", str(error))
-        except TransientError as error:
-            self.journal.set_status(run, "unfinished", f"retries ran out after {error}")
+    async def _live(self, caller: Caller) -> None:
+        playing = 0
 
-    async def _ask_all(self, requests: list[Request], transcript: list[Round], caller: Caller) -> list[Reply]:
-        """Waits for every seat even if one fails, so that no paid reply is dropped."""
-        shares = [played.decision.share for played in transcript if played.decision]
+        def has_room() -> bool:
+            # A local server keeps one conversation a slot, so more runs at once would only evict each other.
+            if caller.spec.provider == "local":
+                return playing < math.ceil(caller.pacer.slots / self.settings.agents)
+            return playing < int(caller.pacer.slots) * RUNS_A_SLOT
 
+        async def play_out(play: Play) -> None:
+            nonlocal playing
+            try:
+                await self._play(play, caller)
+            except StoppedError:
+                pass
+            except Exception as error:
+                self.brake.pull(error)
+            playing -= 1
+
+        async with asyncio.TaskGroup() as plays:
+            try:
+                for run in self.board.runs(caller.spec.name):
+                    await self.brake.until(has_room)
+                    plays.create_task(play_out(await self.board.start(run)))
+                    playing += 1
+            except StoppedError:
+                pass
+            except Exception as error:  # raised, it would cancel calls that are paid for
+                self.brake.pull(error)
+
+    async def _play(self, play: Play, caller: Caller) -> None:
         async def ask(request: Request) -> Reply:
-            reply = await caller.ask(request)
-            self.forecast.answered(request.run, shares, request.seat)
-            self.tally.calls_left = self.forecast.left
+            reply = await caller.ask(request, play)
+            self.board.answered(play.run, play.shares, request.seat)
             return reply
 
-        results = await asyncio.gather(*map(ask, requests), return_exceptions=True)
-        if errors := [result for result in results if isinstance(result, BaseException)]:
-            raise min(errors, key=lambda error: not isinstance(error, RejectedError))
-        return [result for result in results if isinstance(result, Reply)]
+        while play.requests:
+            # It waits for every seat even if one fails, so that no paid reply is dropped.
+            results = await asyncio.gather(*map(ask, play.requests), return_exceptions=True)
+            if failures := [one for one in results if isinstance(one, RejectedError | TransientError)]:
+                return self.board.end(play, failures)
+            if errors := [one for one in results if isinstance(one, BaseException)]:
+                raise errors[0]
+            play.advance([one for one in results if isinstance(one, Reply)])
+        return self.board.end(play)

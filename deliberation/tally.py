@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from .request import Usage
+
 
 @dataclass
 class Tally:
@@ -15,3 +17,11 @@ class Tally:
     first_request_at: float | None = None  # by time.monotonic()
     status: str = ""
     stopping: bool = False
+    batched: bool = False
+    dollars: float | None = None  # of the whole experiment, if any price is known
+    budget: float | None = None
+
+    def count(self, usage: Usage) -> None:
+        self.calls += 1
+        self.input_tokens += usage.input
+        self.output_tokens += usage.output

@@ -53,24 +53,62 @@ def run(
     temperature: Annotated[float | None, _option("X", "Not for Claude. Sent only if set.")] = None,
     out: Annotated[Path | None, _option("DIR", "Default: under results/, named for the settings.")] = None,
     base_url: Annotated[str | None, _option("URL", "The server of an openai/ or Claude model.")] = None,
-    concurrency: Annotated[int | None, _option("N", "Calls in flight. Default: 8, or 3 for local.")] = None,
+    concurrency: Annotated[
+        int | None,
+        _option("N", "Most calls in flight. Default: 8, growing within Claude's rate limits; 3 for local."),
+    ] = None,
     retries: Annotated[int | None, _option("N", "Of a call that fails transiently. Default: 5.")] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print the calls and dollars to come. Sends and writes nothing.")
+    ] = False,
+    reply_tokens: Annotated[
+        int | None, _option("N", "For --dry-run: a reply's mean length, thinking included.")
+    ] = None,
+    budget: Annotated[
+        str | None, _option("USD", "Cap on the whole experiment. It is kept until changed, or set to none.")
+    ] = None,
+    price: Annotated[
+        list[str] | None,
+        _option("[M=]IN/OUT", "Dollars a million tokens, if not Claude's list price. Repeatable."),
+    ] = None,
+    batch: Annotated[
+        bool | None,
+        typer.Option(
+            "--batch/--live", help="Send Claude's calls in batches, at half price, or live (the default)."
+        ),
+    ] = None,
+    resubmit: Annotated[
+        bool | None, typer.Option("--resubmit", help="Send again the calls of a batch that cannot be found.")
+    ] = None,
 ) -> int:
     """Run an experiment, or go on with one.
 
     Flags override the config. Each call is made once and stored, so running again, or with more replicates
     or policies, makes only the new calls.
     """
-    flags = {name: value for name, value in locals().items() if name != "config"}
+    flags = {
+        name: value for name, value in locals().items() if name not in ("config", "dry_run", "reply_tokens")
+    }
     import signal
 
     from ..config import read_settings
+    from ..errors import InputError
     from ..runner import run_experiment
     from ..store.facts import read_facts
+    from .money import print_bill, print_dry_run
     from .summary import print_summary
     from .terminal import note
 
     settings = read_settings(config, flags)
+    if reply_tokens is not None and not (dry_run and 1 <= reply_tokens <= 64_000):
+        raise InputError(
+            "--reply-tokens is for --dry-run, from 1 to 64,000. To cap replies, use --max-tokens."
+        )
+    if dry_run:
+        from ..money.dry_run import dry_run as foresee
+
+        print_dry_run(foresee(settings, reply_tokens, lambda line: note(f"note: {line}")))
+        return 0
     for spec in settings.specs:
         if config and not base_url and (url := settings.url_of(spec)):
             note(f"note: {config} sends the calls of {spec.name} to {url.rpartition('@')[2]}")
@@ -81,7 +119,9 @@ def run(
         signal.signal(signal.SIGTERM, before)
     facts = read_facts(settings.folder)
     if facts.spent.calls:
-        print_summary(facts, settings.folder, outcome.tally.calls)
+        print_summary(facts, settings.folder, outcome)
+    elif outcome.bill.batched_calls or outcome.bill.lost:
+        print_bill(outcome.bill, outcome.tally.budget)
     return _close(outcome, settings.folder)
 
 
@@ -99,8 +139,16 @@ def _close(outcome: "Outcome", folder: Path) -> int:
     for state, cause, n in causes[:5]:
         note(f"{count(n, 'run')} {state}: {cause}")
     how = "Stopped, with" if outcome.stopped_by else "That leaves"
+    again = f"deliberate run {shlex.quote(str(folder))}"
+    advice = f"To go on, run the same command again, or: {again}"
+    if outcome.out_of_budget:
+        advice = (
+            f"To see what the rest costs: {again} --dry-run. To go on, raise the cap: {again} --budget USD"
+        )
+    elif outcome.bill.batched_calls:
+        advice = f"Open batches go on without you. {advice}"
     note(
         f"{how} {count(outcome.incomplete.total(), 'run')} not complete. Every answered call is stored. "
-        f"To go on, run the same command again, or: deliberate run {shlex.quote(str(folder))}"
+        f"{advice}"
     )
     return 1

@@ -6,13 +6,15 @@ from pathlib import Path
 from statistics import fmean
 
 from ..models.spec import shown
+from ..runner import Outcome
 from ..scoring import Row, condition_of, run_rows
 from ..store.facts import Facts
 from ..text import count
+from .money import print_bill
 from .terminal import console, say, table
 
 
-def print_summary(facts: Facts, folder: Path, new_calls: int) -> None:
+def print_summary(facts: Facts, folder: Path, outcome: Outcome) -> None:
     rows = list(run_rows(facts))
     for model in dict.fromkeys(row["model"] for row in rows):
         own = [row for row in rows if row["model"] == model]
@@ -31,9 +33,10 @@ def print_summary(facts: Facts, folder: Path, new_calls: int) -> None:
     spent, turns = facts.spent, [turn for turns in facts.turns.values() for turn in turns]
     alone = sum(2 if turn.earlier_call else 1 for turn in turns)
     saved = f" Run apart, these runs would take {alone:,}." if alone > spent.calls else ""
-    say(f"Calls: {new_calls:,} made now, {spent.calls:,} stored.{saved}")
+    say(f"Calls: {outcome.tally.calls:,} made now, {spent.calls:,} stored.{saved}")
     cached = f" ({spent.cached_tokens:,} from a cache)" if spent.cached_tokens else ""
     say(f"Tokens spent: {spent.input_tokens:,} in{cached}, {spent.output_tokens:,} out.")
+    print_bill(outcome.bill, outcome.tally.budget)
     causes = Counter(turn.cause for turn in turns if turn.cause)
     invalid = (
         f" Invalid: {', '.join(f'{n:,} {cause}' for cause, n in causes.most_common())}." if causes else ""

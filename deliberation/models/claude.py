@@ -1,18 +1,19 @@
 """Claude, through the official SDK."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
 from itertools import groupby
 from typing import Any
 
 import anthropic
+import httpx2
 
 from ..errors import ModelError
 from ..request import Reply, Request, Stop, Usage
-from .failures import ADD_CREDIT, classify
-from .model import TransientError
+from .failures import ADD_CREDIT, classify, disconnected
+from .model import CLAUDE_MAX_TOKENS, Limit, TransientError
 
-MAX_TOKENS = 8192  # some models always think, and that counts
+LIMITED = ("requests", "input-tokens", "output-tokens")
 TIMEOUT = anthropic.Timeout(600, connect=10)
 SPEND_LIMITS = (
     anthropic.EnforcedSpendLimitReachedError,
@@ -46,42 +47,67 @@ class Claude:
     def __init__(self, client: anthropic.AsyncAnthropic, model_id: str) -> None:
         self.client = client
         self.model_id = model_id
+        self.limits: dict[str, Limit] = {}
 
     async def answer(self, request: Request) -> Reply:
-        try:
-            return read(await self.client.messages.create(**parameters(self.model_id, request)))
-        except SPEND_LIMITS as error:
-            raise ModelError(f"the spend limit is reached: {error.api_message} {ADD_CREDIT}") from None
-        except anthropic.APIStatusError as error:
-            message = error.api_message or error.message
-            raise classify(error.status_code, message, error.response.headers, "ANTHROPIC_API_KEY") from None
-        except anthropic.APIConnectionError as error:
-            raise TransientError(f"{error.message} {error.__cause__ or ''}".strip()) from None
-        except anthropic.AnthropicError as error:
-            raise ModelError(str(error)) from None
-        except (ValueError, TypeError, AttributeError):
-            raise TransientError("the server's answer was not a message") from None
+        body = parameters(self.model_id, request, {"type": "ephemeral"})
+        with explained():
+            try:
+                response = await self.client.messages.with_raw_response.create(**body)
+            except anthropic.RateLimitError as error:
+                self.limits = _limits(error.response.headers)
+                raise
+            self.limits = _limits(response.headers)
+            return read(await response.parse())
 
 
-def parameters(model_id: str, request: Request) -> dict[str, Any]:
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turns whatever the SDK raises into what it means for an experiment."""
+    try:
+        yield
+    except SPEND_LIMITS as error:
+        raise ModelError(f"the spend limit is reached: {error.api_message} {ADD_CREDIT}") from None
+    except anthropic.APIStatusError as error:
+        message = error.api_message or error.message
+        raise classify(error.status_code, message, error.response.headers, "ANTHROPIC_API_KEY") from None
+    except (anthropic.APIConnectionError, httpx2.RequestError) as error:
+        raise disconnected(error) from None
+    except anthropic.AnthropicError as error:
+        raise ModelError(str(error)) from None
+    except (ValueError, TypeError, AttributeError):
+        raise TransientError("the server's answer could not be read", may_be_billed=True) from None
+
+
+def _limits(headers: Mapping[str, str]) -> dict[str, Limit]:
+    limits = {}
+    for name in LIMITED:
+        stated = [headers.get(f"anthropic-ratelimit-{name}-{part}", "") for part in ("limit", "remaining")]
+        if all(number.isdecimal() for number in stated) and int(stated[0]):
+            limits[name] = Limit(*map(int, stated))
+    return limits
+
+
+def parameters(model_id: str, request: Request, cache: Mapping[str, str] | None) -> dict[str, Any]:
     output: dict[str, Any] = {"format": {"type": "json_schema", "schema": request.schema}}
     if effort := request.run.sampling.effort:
         output["effort"] = effort
     blocks: list[tuple[str, dict[str, Any]]] = [
         (role, {"type": "text", "text": text}) for role, text in request.messages
     ]
-    # Other replicates read the opening, and the next round reads up to here. Nothing follows the closing
-    # verdict, so it only reads what the round before it wrote.
+    # Other replicates read the opening, forks read all but the last message, and the next round reads it all.
+    # Nothing follows the closing verdict, so it only reads what the round before it wrote.
     asked = [block for role, block in blocks if role == "user"]
-    for block in (asked[0], *(asked[-2:-1] if request.closing else asked[-1:])):
-        block["cache_control"] = {"type": "ephemeral"}
+    latest = asked[-2:-1] if request.closing else [block for _, block in blocks[-2:]]
+    for block in (asked[0], *latest) if cache else ():
+        block["cache_control"] = cache
     messages = [
         {"role": role, "content": [block for _, block in group]}
         for role, group in groupby(blocks, key=lambda pair: pair[0])
     ]
     return {
         "model": model_id,
-        "max_tokens": request.max_tokens(MAX_TOKENS),
+        "max_tokens": request.max_tokens(CLAUDE_MAX_TOKENS),
         "messages": messages,
         "output_config": output,
     }

@@ -12,10 +12,9 @@ from openai.types.chat import ChatCompletion
 
 from ..errors import ModelError
 from ..request import Reply, Request, Stop, Usage
-from .failures import ADD_CREDIT, classify
-from .model import TransientError
+from .failures import ADD_CREDIT, classify, disconnected
+from .model import MAX_TOKENS, TransientError
 
-MAX_TOKENS = 2048
 TIMEOUT = openai.Timeout(600, connect=10)
 STOPS: dict[str, Stop] = {"stop": "end", "length": "truncated", "content_filter": "refusal"}
 
@@ -41,9 +40,11 @@ class OpenAICompatible:
                 raise ModelError(f"{message:.300} {ADD_CREDIT}") from None
             raise classify(error.status_code, message, error.response.headers, "OPENAI_API_KEY") from None
         except openai.APIConnectionError as error:
-            raise TransientError(f"{error.message} {error.__cause__ or ''}".strip()) from None
+            raise disconnected(error) from None
         except (ValueError, TypeError, AttributeError, IndexError):
-            raise TransientError("the server's answer was not a chat completion") from None
+            raise TransientError(
+                "the server's answer was not a chat completion", may_be_billed=True
+            ) from None
 
     def parameters(self, request: Request) -> dict[str, Any]:
         # Many chat templates insist that roles alternate, and an invalid turn leaves two of the user's.

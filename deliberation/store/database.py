@@ -4,7 +4,7 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -25,8 +25,7 @@ class DamagedError(sqlite3.DatabaseError):
 @contextmanager
 def writing(folder: Path) -> Iterator[sqlite3.Connection]:
     """The one connection that may write to the folder. The system drops its lock if we are killed."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. An experiment needs a folder: choose another --out.")
+    _require_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / FILE
     with ExitStack() as stack:
@@ -47,14 +46,32 @@ def writing(folder: Path) -> Iterator[sqlite3.Connection]:
 @contextmanager
 def reading(folder: Path) -> Iterator[sqlite3.Connection]:
     """A consistent view of the store, even while a run writes to it or the folder is read-only."""
-    path = folder / FILE
-    if not path.is_file():
+    if not (folder / FILE).is_file():
         problem = f"has no {FILE}" if folder.is_dir() else "is not a folder"
         raise InputError(f"{folder} {problem}. Name a folder that `deliberate run` made.")
+    with _view(folder, "mode=ro") as db:
+        if db is None:
+            raise InputError(f"{folder} holds no runs yet. Run the experiment first.")
+        yield db
+
+
+@contextmanager
+def peeking(folder: Path) -> Iterator[sqlite3.Connection | None]:
+    """As `reading`, but None if there is nothing yet, and not even SQLite's index of its log is touched."""
+    _require_folder(folder)
+    with _view(folder, "mode=ro&readonly_shm=1") if (folder / FILE).is_file() else nullcontext() as db:
+        yield db
+
+
+@contextmanager
+def _view(folder: Path, options: str) -> Iterator[sqlite3.Connection | None]:
+    path = folder / FILE
     with ExitStack() as stack:
         stack.enter_context(_explained(path))
         try:
-            db = stack.enter_context(closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)))
+            db = stack.enter_context(
+                closing(sqlite3.connect(f"{path.resolve().as_uri()}?{options}", uri=True))
+            )
             version = _format(db, path)
         except sqlite3.OperationalError:
             # A killed run leaves a log, which SQLite can replay only where it may write.
@@ -64,9 +81,12 @@ def reading(folder: Path) -> Iterator[sqlite3.Connection]:
             db = stack.enter_context(closing(sqlite3.connect(copy / FILE)))
             version = _format(db, path)
         db.execute("BEGIN")
-        if version == 0 or not db.execute("SELECT 1 FROM runs LIMIT 1").fetchone():
-            raise InputError(f"{folder} holds no runs yet. Run the experiment first.")
-        yield db
+        yield db if version and db.execute("SELECT 1 FROM runs LIMIT 1").fetchone() else None
+
+
+def _require_folder(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. An experiment needs a folder: choose another --out.")
 
 
 def _format(db: sqlite3.Connection, path: Path) -> int:

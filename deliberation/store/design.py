@@ -5,6 +5,9 @@ import sqlite3
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 
+from pydantic import TypeAdapter
+
+from ..money.prices import Stated
 from ..request import Run, Sampling
 from ..tasks.task import Task
 from .database import DamagedError
@@ -19,6 +22,26 @@ class Design:
     task_sources: dict[str, str] = field(default_factory=dict)
     model_sources: dict[str, str] = field(default_factory=dict)
     base_urls: dict[str, str | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Spending:
+    """As the latest invocation left it."""
+
+    budget: float | None = None
+    batch: bool = False
+    prices: dict[str, Stated] = field(default_factory=dict)  # by model
+
+
+SPENDING = TypeAdapter(Spending)
+
+
+def read_spending(db: sqlite3.Connection) -> Spending:
+    row = db.execute("SELECT value FROM fixed WHERE name = 'spending'").fetchone()
+    try:
+        return SPENDING.validate_json(row[0]) if row else Spending()
+    except ValueError:
+        raise DamagedError("its budget cannot be read") from None
 
 
 def read_design(db: sqlite3.Connection) -> Design:
@@ -40,21 +63,27 @@ def _read_design(db: sqlite3.Connection) -> Design:
     return design
 
 
-def has_calls(db: sqlite3.Connection) -> bool:
-    return db.execute("SELECT 1 FROM calls LIMIT 1").fetchone() is not None
+def models_asked(db: sqlite3.Connection) -> set[str]:
+    """Those with a call that is answered, or on its way in a batch."""
+    query = "SELECT model FROM calls UNION SELECT model FROM holds WHERE batch NOT NULL"
+    return {name for (name,) in db.execute(query)}
 
 
-def write_design(db: sqlite3.Connection, design: Design, runs: Iterable[Run], models: list[str]) -> None:
+def write_design(
+    db: sqlite3.Connection, design: Design, spending: Spending, runs: Iterable[Run], models: list[str]
+) -> None:
     """Register the runs that are asked for now, of the given models, all at once or not at all.
 
     A model that never answered and is no longer asked for is dropped, so that a mistyped name leaves
     no trace. So is everything, if nothing was ever answered.
     """
     with db:
-        if not has_calls(db):
+        asked = models_asked(db)
+        if not asked:
             for table in ("runs", "tasks", "models"):
                 db.execute(f"DELETE FROM {table}")
         fixed = {"sampling": asdict(design.sampling), "templates": design.templates}
+        fixed["spending"] = SPENDING.dump_python(spending, mode="json")
         db.executemany("REPLACE INTO fixed VALUES (?, ?)", [(k, json.dumps(v)) for k, v in fixed.items()])
         db.executemany(
             "REPLACE INTO tasks VALUES (?, ?, ?)",
@@ -71,8 +100,7 @@ def write_design(db: sqlite3.Connection, design: Design, runs: Iterable[Run], mo
             "INSERT OR IGNORE INTO runs (model, task, condition, replicate) VALUES (?, ?, ?, ?)",
             (run.identity for run in runs),
         )
-        answered = {name for (name,) in db.execute("SELECT DISTINCT model FROM calls")}
-        for name in design.model_sources.keys() - answered - set(models):
+        for name in design.model_sources.keys() - asked - set(models):
             db.execute("DELETE FROM runs WHERE model = ?", (name,))
             db.execute("DELETE FROM models WHERE name = ?", (name,))
         db.execute("DELETE FROM tasks WHERE name NOT IN (SELECT task FROM runs)")

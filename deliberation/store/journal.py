@@ -5,11 +5,20 @@ import json
 import sqlite3
 import time
 from importlib.metadata import version
+from typing import NamedTuple
 
 from ..protocol import Round, Turn
 from ..request import Reply, Request, Run, Usage
+from .design import models_asked
 
 IDENTITY = "model = ? AND task = ? AND condition = ? AND replicate = ?"
+
+
+class Prompt(NamedTuple):
+    """A request's texts, by their ids."""
+
+    messages: str
+    schema: int
 
 
 class Journal:
@@ -30,25 +39,40 @@ class Journal:
         return [name for (name,) in rows]
 
     def status(self, run: Run) -> tuple[str, str | None]:
-        [(status, cause)] = self.db.execute(f"SELECT status, cause FROM runs WHERE {IDENTITY}", run.identity)
-        return status, cause
+        row = self.db.execute(f"SELECT status, cause FROM runs WHERE {IDENTITY}", run.identity).fetchone()
+        return (row[0], row[1]) if row else ("unfinished", None)
+
+    def models_asked(self) -> set[str]:
+        return models_asked(self.db)
+
+    def replicates(self) -> int:
+        return int(self.db.execute("SELECT coalesce(max(replicate) + 1, 0) FROM runs").fetchone()[0])
 
     def add_call(self, request: Request, reply: Reply) -> None:
-        usage = reply.usage
+        """Of a model that costs nothing. The ledger stores the others."""
         with self.db:
-            messages = [(role, self._text(text)) for role, text in request.messages]
-            row = (
-                *(request.key, request.run.model, json.dumps(messages, separators=(",", ":"))),
-                *(self._text(json.dumps(request.schema)), self._text(reply.text)),
-                *(reply.stop, reply.detail, reply.answered_by),
-                *(usage.uncached_input, usage.cache_write, usage.cache_read, usage.output),
-                *(json.dumps(usage.reported, separators=(",", ":")), time.time(), self.package_version),
-            )
-            self.db.execute(f"INSERT INTO calls VALUES (NULL{', ?' * len(row)})", row)
+            self.insert_call(request.key, request.run.model, self.prompt(request), reply, (None, False, 0))
 
-    def add_error(self, request: Request, message: str) -> None:
+    def prompt(self, request: Request) -> Prompt:
+        """Within the caller's transaction."""
+        messages = [(role, self._text(text)) for role, text in request.messages]
+        return Prompt(json.dumps(messages, separators=(",", ":")), self._text(json.dumps(request.schema)))
+
+    def insert_call(
+        self, key: bytes, model: str, prompt: Prompt, reply: Reply, charge: tuple[int | None, bool, float]
+    ) -> None:
+        """Within the caller's transaction. A charge is a price's id, whether it was batched, and dollars."""
+        usage = reply.usage
+        row = (
+            *(key, model, *prompt, self._text(reply.text), reply.stop, reply.detail, reply.answered_by),
+            *(usage.uncached_input, usage.cache_write, usage.cache_read, usage.output),
+            *(json.dumps(usage.reported, separators=(",", ":")), time.time(), self.package_version, *charge),
+        )
+        self.db.execute(f"INSERT INTO calls VALUES (NULL{', ?' * len(row)})", row)
+
+    def add_error(self, key: bytes, message: str) -> None:
         with self.db:
-            self.db.execute("INSERT INTO errors VALUES (?, ?, ?)", (request.key, time.time(), message))
+            self.db.execute("INSERT INTO errors VALUES (?, ?, ?)", (key, time.time(), message))
 
     def add_round(self, run: Run, number: int, played: Round) -> None:
         """The closing verdict completes the run in the same commit."""

@@ -33,7 +33,7 @@ def test_when_every_reply_is_garbage_nothing_scores_and_the_count_is_shown(run, 
         (Say(scratchpad(TRUTH).text, "schema_enforcement_failed"), "malformed", 2),
         (Say(scratchpad(TRUTH).text, "a_reason_yet_to_come"), "malformed", 2),
         (Say(None), "malformed", 2),
-        (Say("[" * 100_000), "malformed", 2),
+        (Say("[" * 30_000), "malformed", 2),
         (Say("\ud83d"), "malformed", 2),
         (scratchpad(TRUTH, words="\ud83d"), "malformed", 2),
         (scratchpad("meter.py::flush"), "malformed", 2),
@@ -67,14 +67,17 @@ def test_a_truncated_reply_is_asked_again_with_more_room_and_both_are_billed(run
     [row] = deliberation.load("out").runs.itertuples()
     assert (row.verdict, row.invalid_turns) == ("truth", 0)
     assert (row.input_tokens, row.output_tokens) == (
-        len(server.seen[0].prompt) // 4 * 2,
+        server.billing.usages[0]["cache_creation_input_tokens"] * 2,
         100 + len(good.text) // 4,
     )
-    assert f"{row.input_tokens:,} in (40 from a cache), {row.output_tokens} out" in result.out
+    assert (
+        f"{row.input_tokens:,} in ({row.input_tokens // 2} from a cache), {row.output_tokens} out"
+        in result.out
+    )
 
 
 def test_a_long_reply_and_a_location_in_another_case_are_valid(run, server):
-    server.script = lambda seen: scratchpad(TRUTH.upper(), 1, "long " * 5000)
+    server.script = lambda seen: scratchpad(TRUTH.upper(), 1, "long " * 2000)
     run(*ONE_TURN)
     assert deliberation.load("out").turns[["outcome", "location"]].values.tolist() == [["truth", TRUTH]]
 

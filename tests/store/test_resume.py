@@ -11,7 +11,7 @@ import pytest
 import deliberation
 from deliberation.store.database import writing
 from tests.helpers import DECOY, OTHER, copy_task, edit, start, wait_until
-from tests.server import Say, error, hashed, scratchpad
+from tests.server import Say, deterministic, error, scratchpad
 
 SMALL = ("--policy", "never", "--rounds", 1)
 STORED = Path(__file__).with_name("formats")
@@ -22,13 +22,8 @@ def sql(statement, *values, folder="out"):
         return db.execute(statement, values).fetchall()
 
 
-def same_reply_each_time(seen):
-    seen.repeat = 0
-    return hashed(seen)
-
-
 def test_killed_again_and_again_it_repeats_only_the_calls_in_flight(run, cli, server):
-    server.script = same_reply_each_time
+    server.script = deterministic
     flags = ("--replicates", 3, "--concurrency", 4)
     run(*flags, out="clean")
     needed, server.requests, server.latency = server.requests, 0, 0.01

@@ -1,0 +1,85 @@
+"""Money on the screen: a dry run's table, and the bill that ends a run."""
+
+from collections.abc import Sequence
+
+from ..models.spec import parse_model, shown
+from ..money.bill import Bill
+from ..money.dry_run import DryRun, Outlook
+from ..money.prices import dollars, is_paid
+from ..money.terms import how_to_state
+from ..text import count
+from .terminal import console, say, table
+
+
+def print_bill(bill: Bill, budget: float | None) -> None:
+    if bill.spent or budget is not None:
+        say(f"Spent: {dollars(bill.spent)}{'' if budget is None else f' of a budget of {dollars(budget)}'}.")
+    ways = {"forking": bill.by_forking, "caching": bill.by_caching, "batching": bill.by_batching}
+    if savings := [f"{dollars(saved)} by {way}" for way, saved in ways.items() if abs(saved) > 1e-9]:
+        plain = bill.spent + bill.saved
+        say(f"Saved: {', '.join(savings)}. Apart, live and uncached, these runs would cost {dollars(plain)}.")
+    _print_unsettled(bill)
+    for model, calls in bill.unpriced.items():
+        if parse_model(model).provider == "anthropic" or bill.spent:
+            say(f"No price is known for the {count(calls, 'call')} of {model}. {how_to_state(model)}")
+
+
+def print_dry_run(dry: DryRun) -> None:
+    spending, bill = dry.terms.spending, dry.bill
+    say(
+        f"Dry run of {count(dry.runs, 'run')}{', in batches' if spending.batch else ''}. Nothing was sent.",
+        "bold",
+    )
+    paid = [outlook for outlook in dry.outlooks if is_paid(parse_model(outlook.model))]
+    unpriced = [outlook.model for outlook in paid if outlook.dollars is None]
+    total = [sum(outlook.dollars[end] for outlook in paid if outlook.dollars) for end in (0, 1)]
+    rows = [_row(outlook, dry, outlook in paid) for outlook in dry.outlooks]
+    if len(rows) > 1:
+        calls = [sum(outlook.calls[end] for outlook in dry.outlooks) for end in (0, 1)]
+        rows.append(
+            ["total", _span([f"{n:,}" for n in calls]), "unknown" if unpriced else _cost(total), "", ""]
+        )
+    console().print(table(["model", "calls", "dollars", "tokens a reply", "$/M in, out"], rows))
+    if bill.calls:
+        say(f"Already stored, and not counted above: {count(bill.calls, 'call')}, for {dollars(bill.spent)}.")
+    _print_unsettled(bill)
+    for model in unpriced:
+        say(f"No price is known for {model}. {how_to_state(model)}")
+    if total[1]:
+        say("The bottom has the cache always hit. The top has it save nothing, and gates fork early.")
+        say("Replies that must be asked for again come on top.")
+        if any(outlook.dollars and "assumed" in outlook.basis for outlook in paid):
+            say("To narrow the range, give --reply-tokens (thinking included), or run one replicate first.")
+        if spending.budget is None:
+            say("This is an estimate. For a cap, add --budget USD.")
+        else:
+            left = max(spending.budget - bill.spent - bill.lost, 0)
+            verdict = "should" if left >= total[1] else "may not" if left >= total[0] else "will not"
+            say(f"The budget has {dollars(left)} left, which {verdict} cover it.")
+
+
+def _row(outlook: Outlook, dry: DryRun, paid: bool) -> list[str]:
+    row = [shown(outlook.model), _span([f"{calls:,}" for calls in outlook.calls])]
+    if outlook.dollars is None:
+        return [*row, "unknown" if paid else "free", "", ""]
+    price = dry.terms.prices[outlook.model]
+    return [*row, _cost(outlook.dollars), outlook.basis, f"{price.input:g}, {price.output:g}"]
+
+
+def _print_unsettled(bill: Bill) -> None:
+    if bill.batched_calls:
+        most = f", for at most {dollars(bill.in_batches)}" if bill.in_batches else ""
+        say(f"In open batches: {count(bill.batched_calls, 'call')}{most}.")
+    if bill.lost:
+        say(
+            f"Perhaps billed too: at most {dollars(bill.lost)}, for {count(bill.lost_calls, 'call')} whose "
+            "reply was lost. A budget counts it."
+        )
+
+
+def _cost(ends: Sequence[float]) -> str:
+    return _span([dollars(end) for end in ends])
+
+
+def _span(ends: Sequence[str]) -> str:
+    return " to ".join(dict.fromkeys(ends))

@@ -1,0 +1,156 @@
+"""The cap. Before a call is sent, the most that it could cost is set aside, in memory and then on disk."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from typing import NamedTuple
+
+from ..models.model import default_max_tokens
+from ..request import Reply, Request
+from ..sending.brake import Brake, StoppedError
+from ..store.ledger import Hold, Ledger
+from ..tally import Tally
+from .terms import Terms
+
+ENOUGH_REPLIES = 6  # to say what an ordinary one is
+SQUEEZE = 3  # a squeezed call has room for this many times the longest reply so far
+
+
+class Wanted(NamedTuple):
+    request: Request
+    input_ceiling: int
+
+
+@dataclass(frozen=True)
+class Squeezed(Request):
+    """The same call, under the same key, with less room for its reply."""
+
+    room: int = 0
+
+    def max_tokens(self, default: int) -> int:
+        return self.room
+
+
+class Budget:
+    """Keeps the books with or without a cap, since a later invocation may set one."""
+
+    def __init__(self, terms: Terms, ledger: Ledger, tally: Tally, brake: Brake) -> None:
+        self.prices, self.ledger, self.tally, self.brake = terms.prices, ledger, tally, brake
+        self.cap = math.inf if terms.spending.budget is None else terms.spending.budget
+        # What is `lost` may have been billed, and will never be known. What is `held` will be settled.
+        self.billed, self.lost = ledger.totals()
+        self.held, self.holds = 0.0, 0
+        self.replies = ledger.reply_lengths()
+        self.never_squeeze = ledger.models_cut_short()
+        self.billed_for: dict[tuple[str, str, int], float] = defaultdict(float)  # by replicate, under a cap
+        self.largest_hold = 0.0
+        self.reached = False
+        tally.budget = terms.spending.budget
+        tally.dollars = self.billed if self.prices else None
+
+    @property
+    def left(self) -> float:
+        """Once the calls in flight are set aside, less is free."""
+        return self.cap - self.billed - self.lost
+
+    async def reserve(self, calls: Sequence[Wanted], batched: bool) -> list[Hold]:
+        """Hold money for as many of the first calls as it covers, and at least one.
+
+        The holds must be written to the ledger before anything is sent. Raises StoppedError.
+        """
+        while True:
+            self.brake.check()
+            if holds := self._fit(self._hold(call, batched) for call in calls):
+                return holds
+            if not self.holds:
+                break
+            await self.brake.change()
+        if holds := self._fit(self._hold(self._squeezed(call), batched) for call in calls):
+            return holds
+        self.reached = True
+        self.brake.pull()
+        raise StoppedError
+
+    def adopt(self, holds: Iterable[Hold]) -> None:
+        """Those of an earlier invocation's batch, which this one will settle."""
+        for hold in holds:
+            self.lost -= hold.dollars
+            self.held += hold.dollars
+            self.holds += 1
+
+    def settle(self, hold: Hold, reply: Reply) -> bool:
+        """Store the reply and its cost. False if our own squeeze cut it short, so that it answers nothing."""
+        usage = reply.usage
+        # A server that reports no tokens may still charge for them.
+        cost = hold.price.of(usage, hold.batched) if hold.price and usage.input else hold.dollars
+        answers = not (hold.squeezed and reply.stop == "truncated")
+        if answers:
+            self.ledger.settle(hold, reply, cost)
+            self.billed += cost
+            self.replies[hold.model] = self.replies[hold.model].adding(usage.output)
+            self.tally.count(usage)
+        else:
+            self.ledger.write_off(hold, cost)
+            self.lost += cost
+            self.never_squeeze.add(hold.model)
+        if hold.request and self.cap < math.inf:
+            run = hold.request.run
+            self.billed_for[run.model, run.task.name, run.replicate] += cost
+        self._close(hold)
+        return answers
+
+    def release(self, holds: Sequence[Hold]) -> None:
+        """The calls are known not to have been billed."""
+        self.ledger.release(holds)
+        for hold in holds:
+            self._close(hold)
+
+    def forfeit(self, holds: Sequence[Hold]) -> None:
+        """The calls may have been billed, so their holds count against the cap for good."""
+        self.ledger.detach(holds)
+        for hold in holds:
+            self.lost += hold.dollars
+            self._close(hold)
+
+    def ordinary_reply(self, model: str) -> float | None:
+        replies = self.replies[model]
+        return replies.total / replies.number if replies.number >= ENOUGH_REPLIES else None
+
+    def _hold(self, call: Wanted, batched: bool) -> Hold:
+        request, model = call.request, call.request.run.model
+        price, room = self.prices.get(model), request.max_tokens(default_max_tokens(model))
+        most = price.at_most(call.input_ceiling, room, batched) if price else 0
+        squeezed = isinstance(request, Squeezed)
+        return Hold(request.key, model, call.input_ceiling, room, price, most, batched, squeezed, request)
+
+    def _fit(self, holds: Iterable[Hold]) -> list[Hold]:
+        fitting = []
+        for hold in holds:
+            self.largest_hold = max(self.largest_hold, hold.dollars)
+            if hold.dollars and self.held + hold.dollars > self.left:
+                break
+            self.held += hold.dollars
+            self.holds += 1
+            fitting.append(hold)
+        return fitting
+
+    def _squeezed(self, call: Wanted) -> Wanted:
+        """The last of a budget cannot cover a reply of full length, though it covers many ordinary ones."""
+        request, model = call.request, call.request.run.model
+        room = SQUEEZE * self.replies[model].longest
+        if (
+            not self.ordinary_reply(model)
+            or model in self.never_squeeze
+            or room >= request.max_tokens(default_max_tokens(model))
+        ):
+            return call
+        same = {field.name: getattr(request, field.name) for field in fields(request)}
+        return call._replace(request=Squeezed(**same, room=room))
+
+    def _close(self, hold: Hold) -> None:
+        self.holds -= 1
+        self.held = self.held - hold.dollars if self.holds else 0
+        if self.prices:
+            self.tally.dollars = self.billed
+        self.brake.nudge()

@@ -1,0 +1,1 @@
+"""How calls reach a model: when each may start, and in batches."""

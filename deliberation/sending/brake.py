@@ -1,0 +1,47 @@
+"""Stopping, and every kind of waiting that a stop must cut short."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+
+class StoppedError(Exception):
+    """No new call may be made."""
+
+
+@dataclass
+class Brake:
+    """Shared by all models. Once it is on, calls in flight finish and no other starts."""
+
+    on: asyncio.Event = field(default_factory=asyncio.Event)
+    changed: asyncio.Event = field(default_factory=asyncio.Event)
+    error: BaseException | None = None
+
+    def pull(self, error: BaseException | None = None) -> None:
+        self.error = self.error or error
+        self.on.set()
+        self.nudge()
+
+    def check(self) -> None:
+        if self.on.is_set():
+            raise StoppedError
+
+    async def sleep(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self.on.wait()
+
+    def nudge(self) -> None:
+        """Money or room may have come free, so those who wait for either should look again."""
+        self.changed.set()
+        self.changed.clear()
+
+    async def change(self) -> None:
+        await self.changed.wait()
+
+    async def until(self, ready: Callable[[], bool]) -> None:
+        """Raises StoppedError."""
+        while not self.on.is_set() and not ready():
+            await self.change()
+        self.check()
