@@ -1,10 +1,12 @@
 import os
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 from hypothesis import settings
 
 from deliberation.cli import main
+from tests.helpers import SONNET
 from tests.server import KEY, Server
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
@@ -69,6 +71,12 @@ def run(cli, server, monkeypatch):
         return cli("run", "--model", model, "--base-url", url, "--out", out, *arguments)
 
     return run
+
+
+@pytest.fixture
+def paid(run):
+    """As `run`, on a model whose price is known."""
+    return partial(run, model=SONNET)
 
 
 @pytest.fixture(autouse=True)

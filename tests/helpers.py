@@ -1,9 +1,11 @@
 """What several test files need."""
 
 import shutil
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 from deliberation.tasks.catalog import built_in
@@ -11,6 +13,7 @@ from deliberation.tasks.catalog import built_in
 TRUTH = "meter.py::Meter.flush"
 DECOY = "ledger.py::Ledger.charge"
 OTHER = "storage.py::Storage.get"
+SONNET = "claude-sonnet-5-5"
 VIEWS = ("meter.py", "ledger.py", "service.py")
 
 
@@ -27,6 +30,15 @@ def edit(path, old, new):
     text = path.read_text()
     assert old in text
     path.write_text(text.replace(old, new))
+
+
+def sql(statement, *values, folder="out"):
+    with closing(sqlite3.connect(f"{folder}/experiment.sqlite")) as db, db:
+        return db.execute(statement, values).fetchall()
+
+
+def spent(folder="out"):
+    return sql("SELECT total(dollars) FROM calls", folder=folder)[0][0]
 
 
 def start(*arguments, **options):

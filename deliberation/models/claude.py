@@ -55,9 +55,9 @@ class Claude:
             try:
                 response = await self.client.messages.with_raw_response.create(**body)
             except anthropic.RateLimitError as error:
-                self.limits = _limits(error.response.headers)
+                self.limits = read_limits(error.response.headers)
                 raise
-            self.limits = _limits(response.headers)
+            self.limits = read_limits(response.headers)
             return read(await response.parse())
 
 
@@ -79,7 +79,7 @@ def explained() -> Iterator[None]:
         raise TransientError("the server's answer could not be read", may_be_billed=True) from None
 
 
-def _limits(headers: Mapping[str, str]) -> dict[str, Limit]:
+def read_limits(headers: Mapping[str, str]) -> dict[str, Limit]:
     limits = {}
     for name in LIMITED:
         stated = [headers.get(f"anthropic-ratelimit-{name}-{part}", "") for part in ("limit", "remaining")]

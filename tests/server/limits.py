@@ -24,14 +24,14 @@ class Limits:
         if wait > 0:
             self.refused += 1
             return math.ceil(wait)
-        self._take("requests", 1)
-        self._take("input-tokens", tokens)
+        self.take("requests", 1)
+        self.take("input-tokens", tokens)
         self.admitted.append(self.at)
         return 0
 
     def generated(self, tokens):
         self._refill()
-        self._take("output-tokens", tokens)
+        self.take("output-tokens", tokens)
 
     def headers(self):
         self._refill()
@@ -58,7 +58,7 @@ class Limits:
     def share_refused(self):
         return self.refused / (self.refused + len(self.admitted))
 
-    def _take(self, name, amount):
+    def take(self, name, amount):
         self.level[name] -= amount
         self.used[name] += amount
 

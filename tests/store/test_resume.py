@@ -2,24 +2,17 @@ import json
 import os
 import shutil
 import signal
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import deliberation
 from deliberation.store.database import writing
-from tests.helpers import DECOY, OTHER, copy_task, edit, start, wait_until
+from tests.helpers import DECOY, OTHER, copy_task, edit, sql, start, wait_until
 from tests.server import Say, deterministic, error, scratchpad
 
 SMALL = ("--policy", "never", "--rounds", 1)
 STORED = Path(__file__).with_name("formats")
-
-
-def sql(statement, *values, folder="out"):
-    with closing(sqlite3.connect(f"{folder}/experiment.sqlite")) as db, db:
-        return db.execute(statement, values).fetchall()
 
 
 def test_killed_again_and_again_it_repeats_only_the_calls_in_flight(run, cli, server):
