@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from ..models.model import default_max_tokens
@@ -14,7 +15,8 @@ from ..tally import Tally
 from .terms import Terms
 
 ENOUGH_REPLIES = 6  # to say what an ordinary one is
-SQUEEZE = 3  # a squeezed call has room for this many times the longest reply so far
+SQUEEZE = 3  # a squeezed call has room for at least this many times the longest reply so far
+BLIND_ROOM = 1024  # and for at least this many tokens, until there are enough replies
 
 
 class Wanted(NamedTuple):
@@ -66,7 +68,7 @@ class Budget:
             if not self.holds:
                 break
             await self.brake.change()
-        if holds := self._fit(self._hold(self._squeezed(call), batched) for call in calls):
+        if holds := self._fit(self._squeezed(calls, batched)):
             return holds
         self.reached = True
         self.brake.pull()
@@ -135,18 +137,25 @@ class Budget:
             fitting.append(hold)
         return fitting
 
-    def _squeezed(self, call: Wanted) -> Wanted:
-        """The last of a budget cannot cover a reply of full length, though it covers many ordinary ones."""
-        request, model = call.request, call.request.run.model
-        room = SQUEEZE * self.replies[model].longest
-        if (
-            not self.ordinary_reply(model)
-            or model in self.never_squeeze
-            or room >= request.max_tokens(default_max_tokens(model))
-        ):
-            return call
-        same = {field.name: getattr(request, field.name) for field in fields(request)}
-        return call._replace(request=Squeezed(**same, room=room))
+    def _squeezed(self, calls: Sequence[Wanted], batched: bool) -> Iterator[Hold]:
+        """The last of a budget cannot cover a reply of full length, though it covers many ordinary ones.
+
+        So it is shared out as room, among as many calls as can have ample.
+        """
+        model = calls[0].request.run.model
+        if model in self.never_squeeze:
+            return
+        price = self.prices[model]
+        least = max(SQUEEZE * self.replies[model].longest, 1 if self.ordinary_reply(model) else BLIND_ROOM)
+        sums = accumulate(price.at_most(call.input_ceiling, least, batched) for call in calls)
+        affordable = list(takewhile(lambda total: total <= self.left, sums))
+        for request, ceiling in calls[: len(affordable)]:
+            a_token = price.at_most(ceiling, 1, batched) - price.at_most(ceiling, 0, batched)
+            extra = (self.left - affordable[-1]) / len(affordable) / a_token if a_token else math.inf
+            if (room := least + max(extra - 1, 0)) < request.max_tokens(default_max_tokens(model)):
+                same = {field.name: getattr(request, field.name) for field in fields(request)}
+                request = Squeezed(**same, room=int(room))
+            yield self._hold(Wanted(request, ceiling), batched)
 
     def _close(self, hold: Hold) -> None:
         self.holds -= 1

@@ -14,10 +14,10 @@ from .brake import Brake
 
 FULL_SHARE = 0.98  # of a limit's rate, when calls are evenly spaced
 LEAST_SHARE = 0.1
-CUT, RECOVERY = 0.85, 0.002  # of the share: its factor at a 429, and its gain at each answer
+CUT, RECOVERY = 0.93, 0.002  # of the share: its factor at a 429, and its gain at each answer
 KEPT_BACK = 0.1  # of a limit. Above that, calls need no spacing
 CATCH_UP = 0.1  # seconds of unused rate that may be made up for
-PROMPT, SLUGGISH = 0.25, 1.0  # seconds of waiting for a turn, under which slots are added and over which cut
+LOOK_AGAIN = 1.0  # seconds, since an answer may bring a turn forward
 
 
 @dataclass
@@ -32,7 +32,6 @@ class Meter:
 @dataclass(frozen=True)
 class Turn:
     at: float
-    waited: float
     spaced: dict[str, float]  # what each meter was charged for it, on a guess
 
 
@@ -45,6 +44,7 @@ class Pacer:
         self.queue: list[tuple[int, int, asyncio.Future[None]]] = []
         self.arrivals = count()
         self.line = asyncio.Lock()
+        self.in_line = 0
         self.meters: dict[str, Meter] = {}
         self.typical = {"requests": 1.0}
         self.share = FULL_SHARE
@@ -66,10 +66,11 @@ class Pacer:
     async def turn(self) -> Turn:
         """Wait until one more request fits the limits. Raises StoppedError."""
         clock = asyncio.get_running_loop().time
-        began = clock()
+        self.in_line += 1
         async with self.line:
             while (delay := self._free_at() - clock()) > 0 and not self.brake.on.is_set():
-                await self.brake.sleep(min(delay, SLUGGISH))  # an answer may bring the time forward
+                await self.brake.sleep(min(delay, LOOK_AGAIN))
+            self.in_line -= 1
             self.brake.check()
             now, spaced = clock(), {}
             for name, meter in self.meters.items():
@@ -79,7 +80,7 @@ class Pacer:
                 else:
                     meter.free_at = max(meter.free_at, now - CATCH_UP) + amount / meter.a_second / self.share
                     spaced[name] = amount
-            return Turn(now, now - began, spaced)
+            return Turn(now, spaced)
 
     def answered(self, turn: Turn, usage: Usage, limits: Mapping[str, Limit]) -> None:
         # What is read from the cache counts toward no limit.
@@ -90,12 +91,13 @@ class Pacer:
                 self.meters[name].free_at += (amount - turn.spaced[name]) / self.meters[name].a_second
         self._read(limits)
         self.share = min(self.share + RECOVERY, FULL_SHARE)
+        short_line = 2 + self.slots / 10  # a few calls should always be waiting, so that no turn goes unused
         if not self.meters:
             self.slots = min(self.slots + 0.25 / self.slots, self.first_slots)
-        elif turn.waited > SLUGGISH:
-            self.slots = max(self.slots - 0.5, 1)
-        elif turn.waited < PROMPT and self.queue:
-            self.slots = min(self.slots + 1, self.most_slots)
+        elif self.in_line > 2 * short_line:
+            self.slots = max(self.slots - 1, 1)
+        elif self.in_line < short_line and self.queue:
+            self.slots = min(self.slots + 4, self.most_slots)
         self._grant()
 
     def refused(self, turn: Turn, wait: float, limits: Mapping[str, Limit]) -> None:
@@ -121,7 +123,7 @@ class Pacer:
         for name, limit in limits.items():
             meter = self.meters.setdefault(name, Meter())
             meter.a_second = limit.a_minute / 60
-            in_flight = self.taken * self.typical.get(name, 0)
+            in_flight = (self.taken - self.in_line) * self.typical.get(name, 0)
             meter.spare = limit.remaining - in_flight - KEPT_BACK * limit.a_minute
 
     def _may_burst(self, name: str) -> bool:

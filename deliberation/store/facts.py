@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,16 +54,17 @@ class Facts:
     turns: dict[int, list[StoredTurn]]  # by run, in order of round and seat
     decisions: dict[int, list[Decision]]  # by run, in order of round
     spent: Spent
+    call_rows: list[int] = field(default_factory=list)  # of call 1, call 2, ...
 
     def replies(self, calls: set[int]) -> Iterator[tuple[int, str]]:
         with reading(self.folder) as db:
             query = "SELECT text FROM calls JOIN texts ON texts.id = reply WHERE calls.id = ?"
             for call in sorted(calls):
-                yield call, db.execute(query, (call,)).fetchone()[0]
+                yield call, db.execute(query, (self.call_rows[call - 1],)).fetchone()[0]
 
     def messages(self, call: int) -> list[Message]:
         with reading(self.folder) as db:
-            [(messages,)] = db.execute("SELECT messages FROM calls WHERE id = ?", (call,))
+            [(messages,)] = db.execute("SELECT messages FROM calls WHERE id = ?", (self.call_rows[call - 1],))
             return [
                 Message(role, db.execute("SELECT text FROM texts WHERE id = ?", (text,)).fetchone()[0])
                 for role, text in json.loads(messages)
@@ -88,6 +89,8 @@ def _read(db: sqlite3.Connection, folder: Path) -> Facts:
     spent = Spent(len(tokens), *(sum(row[column] for row in tokens.values()) for column in range(3)))
 
     turns: dict[int, list[StoredTurn]] = {run.id: [] for run in runs}
+    # Calls are numbered as the runs use them. Their rows are in order of arrival, which is chance.
+    numbers: dict[int, int] = {}
     peer_lists: dict[str, tuple[int, ...]] = {}
     query = (
         "SELECT run, round, seat, call, earlier_call, peers, location, confidence, cause, detail "
@@ -103,8 +106,8 @@ def _read(db: sqlite3.Connection, folder: Path) -> Facts:
             StoredTurn(
                 number,
                 seat,
-                call,
-                earlier,
+                numbers.setdefault(call, len(numbers) + 1),
+                earlier and numbers.setdefault(earlier, len(numbers) + 1),
                 peer_lists[peers],
                 location,
                 confidence,
@@ -118,4 +121,4 @@ def _read(db: sqlite3.Connection, folder: Path) -> Facts:
     decisions: dict[int, list[Decision]] = {run.id: [] for run in runs}
     for run, share, reason in db.execute("SELECT run, share, reason FROM decisions ORDER BY run, round"):
         decisions[run].append(Decision(bool(share), reason))
-    return Facts(folder, read_design(db), runs, turns, decisions, spent)
+    return Facts(folder, read_design(db), runs, turns, decisions, spent, list(numbers))

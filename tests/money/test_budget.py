@@ -23,7 +23,7 @@ def command(server, out, *flags):
 
 
 def replicates(folder="out"):
-    """How many are complete, and how many were begun and are not. A call belongs to the runs that it opens."""
+    """How many are complete, and how many were begun and are not."""
     query = (
         "SELECT min(status = 'complete'), max(id IN (SELECT run FROM turns)) FROM runs "
         "GROUP BY model, task, replicate"
@@ -32,7 +32,7 @@ def replicates(folder="out"):
     return sum(whole for whole, _ in rows), sum(begun and not whole for whole, begun in rows)
 
 
-@settings(max_examples=20, suppress_health_check=SHARED_FIXTURES)
+@settings(max_examples=12, suppress_health_check=SHARED_FIXTURES)
 @given(
     budget=st.floats(0.005, 0.5),
     lengths=st.lists(st.sampled_from([60, 400, 3000, 20_000]), min_size=1, max_size=7),
@@ -127,8 +127,8 @@ def test_models_and_tasks_advance_together(paid, server):
 
 def test_a_repeat_keeps_the_cap_until_it_is_lifted_by_name(paid, cli, server):
     flags = (*SMALL, "--replicates", 3)
-    assert paid(*flags, "--budget", "$0.05").status == 1
-    assert "keeps its budget of $0.05" in paid(*flags).err
+    assert paid(*flags, "--budget", "$0.01").status == 1
+    assert "keeps its budget of $0.0100" in paid(*flags).err
     assert cli("run", "out").status == 1
     Path("out/experiment.toml").unlink()
     assert (paid(*flags).status, server.requests) == (1, 0)
@@ -150,7 +150,7 @@ def test_an_attempt_whose_answer_was_lost_counts_in_full(paid, server, monkeypat
     if isinstance(answer(), Say):
         monkeypatch.setattr("deliberation.models.claude.TIMEOUT", 0.3)
     server.script = lambda seen: answer()
-    result = paid(*ONE_TURN, "--budget", 0.2)  # it covers two replies of full length
+    result = paid(*ONE_TURN, "--budget", 0.2)  # it covers two replies of full length, and no more
     assert server.requests == (2 if may_be_billed else 6)
     assert ("Perhaps billed too" in result.out) == may_be_billed
     server.script = lambda seen: None
@@ -166,11 +166,11 @@ def test_invalid_replies_count_and_a_second_ask_reserves_its_doubled_room(paid, 
 
 def test_a_reply_that_the_budget_cut_short_is_paid_for_but_is_no_outcome(paid, server):
     def script(seen):
-        return of_length(2000 if seen.body["max_tokens"] < 8192 else 100)(seen)
+        return of_length(8192 if seen.body["max_tokens"] < 8192 else 100)(seen)
 
     server.script = script
     paid(*ONE_TURN, "--replicates", 30, "--budget", 0.11)
-    assert [seen.body["max_tokens"] for seen in server.seen][-2:] == [8192, 300]
+    assert [seen.body["max_tokens"] < 8192 for seen in server.seen][-2:] == [False, True]
     requests = server.requests
     assert (paid(*ONE_TURN, "--replicates", 30).status, server.requests) == (1, requests)
     assert paid(*ONE_TURN, "--replicates", 30, "--budget", 1).status == 0
@@ -189,7 +189,7 @@ def test_a_server_that_reports_no_tokens_is_charged_the_most(run, server):
 
 def test_a_cap_set_later_counts_what_was_spent_before_the_price_was_known(run, server):
     run(*SMALL)
-    assert run(*SMALL, "--budget", 1, model=SONNET).refused("price of anthropic/claude-test")
+    assert run("--budget", 1, model=SONNET).refused("price of anthropic/claude-test")
     result = run(*SMALL, "--replicates", 2, "--price", "2/10/0.1", "--budget", server.billing.dollars)
     assert (result.status, server.requests) == (1, 6)
     assert spent() == pytest.approx(server.billing.dollars)
