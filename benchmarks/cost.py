@@ -62,11 +62,11 @@ def main(folder, replicates):
         share = billing.dollars / baseline
         ok = share <= (limit or 1) and bottom <= billing.dollars <= top <= 3 * bottom
         good &= ok
-        print(
-            f"{name:<28}{billing.requests:>7}{billing.dollars:>9.2f}{share:>7.1%}{f'{limit:.0%}' if limit else '':>7}"
-            f"   {bottom:.2f} to {top:.2f} (x{top / bottom:.2f})   {'ok' if ok else 'MISSED'}",
-            flush=True,
+        figures = (
+            f"{billing.requests:>7}{billing.dollars:>9.2f}{share:>7.1%}{f'{limit:.0%}' if limit else '':>7}"
         )
+        dry = f"{bottom:.2f} to {top:.2f} (x{top / bottom:.2f})"
+        print(f"{name:<28}{figures}   {dry}   {'ok' if ok else 'MISSED'}", flush=True)
     return good
 
 

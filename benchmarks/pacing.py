@@ -39,10 +39,8 @@ def main(folder):
         for name, limits in zip(CASES, results, strict=True):
             used, refused = limits.share_used(), limits.share_refused()
             good &= (ok := used >= 0.85 and refused < 0.05)
-            calls = len(limits.admitted)
-            print(
-                f"{name:<32}{calls:>5} calls {used:7.1%} used {refused:6.1%} refused   {'ok' if ok else 'MISSED'}"
-            )
+            figures = f"{len(limits.admitted):>5} calls {used:7.1%} used {refused:6.1%} refused"
+            print(f"{name:<32}{figures}   {'ok' if ok else 'MISSED'}")
     return good
 
 

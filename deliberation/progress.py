@@ -13,24 +13,37 @@ from .money.prices import dollars
 from .tally import Tally
 from .text import count, one_line
 
-LOG_EVERY = 10  # seconds
+LOG_EVERY, BATCH_LOG_EVERY = 10, 120  # seconds
 
 
 @contextmanager
-def display(tally: Tally) -> Iterator[Callable[[], None]]:
+def display(tally: Tally, show_notes: Callable[[], None]) -> Iterator[Callable[[], None]]:
     """Gives a function to call a few times a second."""
     console = Console(stderr=True, markup=False, emoji=False, highlight=False)
     began = time.monotonic()
     if console.is_interactive or console.is_jupyter:
         with Live(console=console, auto_refresh=False, transient=True) as live:
-            yield lambda: live.update(_bar(tally, began), refresh=True)
+
+            def redraw() -> None:
+                if tally.notes:
+                    live.update("")  # or it would erase as many lines as it had when it starts again
+                    live.stop()
+                    show_notes()
+                    live.start()
+                live.update(_bar(tally, began), refresh=True)
+
+            yield redraw
         return
     due, stopping = began, False
 
     def log() -> None:
         nonlocal due, stopping
+        show_notes()
         if time.monotonic() >= due or tally.stopping != stopping:
-            due, stopping = time.monotonic() + LOG_EVERY, tally.stopping
+            due, stopping = (
+                time.monotonic() + (BATCH_LOG_EVERY if tally.batched else LOG_EVERY),
+                tally.stopping,
+            )
             console.print(
                 one_line(f"{_counts(tally)}, {_times(tally, began)}. {_status(tally)}"), soft_wrap=True
             )

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from .config import Settings
 from .errors import ModelError
 from .money.bill import Bill, read_bill
-from .money.prices import dollars
+from .money.prices import dollars, is_paid
 from .money.terms import agree
 from .plan import Notify, make_plan, register, stored_design
 from .progress import display
@@ -22,7 +22,7 @@ from .store import database
 from .store.journal import Journal
 from .tally import Tally
 
-GRACE = 10  # seconds that calls in flight get after Ctrl-C
+GRACE, PAID_GRACE = 10, 120  # seconds that calls in flight get after Ctrl-C
 
 
 @dataclass(frozen=True)
@@ -47,14 +47,20 @@ def run_experiment(settings: Settings, notify: Notify, progress: bool) -> Outcom
         register(db, plan, terms.spending)
         write_resolved(db, folder)
         journal, tally = Journal(db), Tally()
-        scheduler = Scheduler(plan, terms, journal, tally, notify)
+        scheduler = Scheduler(plan, terms, journal, tally)
         stopped_by: ModelError | KeyboardInterrupt | None = None
+
+        def show_notes() -> None:
+            while tally.notes:
+                notify(tally.notes.pop(0))
+
         try:
             if tally.runs_ended < tally.runs:
-                with display(tally) if progress else nullcontext(lambda: None) as refresh:
+                with display(tally, show_notes) if progress else nullcontext(lambda: None) as refresh:
                     _supervise(scheduler, refresh)
         except (ModelError, KeyboardInterrupt) as error:
             stopped_by = error
+        show_notes()
         for spec in settings.specs:
             if len(names := journal.answered_by(spec.name)) > 1:
                 notify(f"{spec.name} was answered by more than one model: {', '.join(names)}.")
@@ -92,7 +98,8 @@ def _supervise(scheduler: Scheduler, refresh: Callable[[], None]) -> None:
         except BaseException:
             try:
                 stop.set()
-                deadline = time.monotonic() + (GRACE if scheduler.tally.first_request_at else 0)
+                grace = PAID_GRACE if any(map(is_paid, scheduler.settings.specs)) else GRACE
+                deadline = time.monotonic() + (grace if scheduler.tally.first_request_at else 0)
                 scheduler.tally.stopping = True
                 while not done.done() and time.monotonic() < deadline:
                     refresh()

@@ -9,7 +9,7 @@ from .models.model import RejectedError, TransientError
 from .money.budget import Budget
 from .money.estimate import Estimator
 from .money.terms import Terms
-from .plan import Notify, Plan
+from .plan import Plan
 from .play import Play
 from .request import Reply, Request
 from .sending.batches import Batches
@@ -24,8 +24,8 @@ RUNS_A_SLOT = 4  # forked runs wait on the same calls, so it takes several to ke
 
 
 class Scheduler:
-    def __init__(self, plan: Plan, terms: Terms, journal: Journal, tally: Tally, notify: Notify) -> None:
-        self.settings, self.tally, self.notify = plan.settings, tally, notify
+    def __init__(self, plan: Plan, terms: Terms, journal: Journal, tally: Tally) -> None:
+        self.settings, self.tally = plan.settings, tally
         self.brake = Brake()
         ledger = Ledger(journal, terms.prices, capped=terms.spending.budget is not None)
         self.budget = Budget(terms, ledger, tally, self.brake)
@@ -47,14 +47,14 @@ class Scheduler:
         batched = self.settings.batch and caller.spec.provider == "anthropic"
         if batches.inherited and not batched:
             calls = count(sum(len(batch.holds) for batch in batches.inherited), "call")
-            self.notify(
+            self.tally.notes.append(
                 f"{caller.spec.name} has {calls} in open batches. They are collected first, so that none is "
                 "paid for twice. To go on sooner, cancel the batches in the Console."
             )
         try:
             await batches.collect_inherited()
             if batched:
-                await Waves(self.board, batches, self.notify).run(self.board.runs(caller.spec.name))
+                await Waves(self.board, batches).run(self.board.runs(caller.spec.name))
             else:
                 await self._live(caller)
         except StoppedError:

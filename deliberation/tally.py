@@ -1,6 +1,6 @@
 """What one invocation has done so far. The scheduler's thread writes it, and the display reads it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .request import Usage
 
@@ -20,6 +20,7 @@ class Tally:
     batched: bool = False
     dollars: float | None = None  # of the whole experiment, if any price is known
     budget: float | None = None
+    notes: list[str] = field(default_factory=list)  # for the user, and not yet shown
 
     def count(self, usage: Usage) -> None:
         self.calls += 1

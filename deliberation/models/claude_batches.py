@@ -11,7 +11,7 @@ from anthropic.types.messages import MessageBatchResult
 from ..request import Reply, Request
 from .claude import Claude, explained, parameters, read
 from .failures import classify
-from .model import CancelledError, GoneError, TransientError
+from .model import BatchCancelledError, GoneError, TransientError
 
 ENVELOPE = 100  # bytes around a request's parameters
 # A result has an error's type and no status.
@@ -102,7 +102,7 @@ def _outcome(result: MessageBatchResult) -> Reply | Exception:
             error = result.error.error
             return classify(STATUSES.get(error.type, 500), str(error.message), {}, "ANTHROPIC_API_KEY")
         case "canceled":
-            return CancelledError("its batch was cancelled")
+            return BatchCancelledError("its batch was cancelled")
         case "expired":
             return TransientError("its batch expired")
     return TransientError(f"its result was {result.type}", may_be_billed=True)

@@ -43,7 +43,7 @@ class RejectedError(Exception):
         self.status = status
 
 
-class CancelledError(Exception):
+class BatchCancelledError(Exception):
     """Someone cancelled the batch before this request was served."""
 
 

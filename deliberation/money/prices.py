@@ -93,4 +93,5 @@ def list_price(spec: ModelSpec) -> Price | None:
 def dollars(amount: float) -> str:
     """To the cent, but for sums that would vanish."""
     sign, size = "-" * (amount < 0), abs(amount)
-    return f"{sign}${size:.4f}" if 0 < size < 0.095 else f"{sign}${size:,.2f}"
+    figure = f"{size:.4f}".removesuffix("0").removesuffix("0") if size < 0.1 else f"{size:,.2f}"
+    return f"{sign}${figure}"

@@ -52,12 +52,12 @@ def how_to_state(model: str) -> str:
 
 def _by_model(given: dict[str, Stated], asked: list[str], known: list[str]) -> dict[str, Stated]:
     prices = {}
-    for name, price in sorted(given.items(), key=lambda item: not item[0]):
+    for name, price in given.items():
         if not asked and name not in known:
             raise InputError("a price is for a paid model, and none is named. Name one with --model.")
         if not name and len(asked) > 1:
             raise InputError(f"there are several paid models, so a price needs one. {how_to_state(asked[0])}")
         if name and name not in known:
-            raise InputError(f'there is a price for "{name}", which is not in models. {suggest(name, known)}')
+            raise InputError(f'"{name}" has a price, and is no paid model here. {suggest(name, known)}')
         prices[name or asked[0]] = price
     return prices

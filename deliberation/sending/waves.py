@@ -2,11 +2,11 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from ..board import Board
 from ..errors import ModelError
-from ..models.model import CancelledError, RejectedError, TransientError
+from ..models.model import BatchCancelledError, RejectedError, TransientError
 from ..money.budget import Wanted
 from ..money.prices import dollars
 from ..play import Play
@@ -17,8 +17,8 @@ MAX_OPEN_RUNS = 10_000  # each keeps its conversations in memory
 
 
 class Waves:
-    def __init__(self, board: Board, batches: Batches, notify: Callable[[str], None]) -> None:
-        self.board, self.batches, self.notify = board, batches, notify
+    def __init__(self, board: Board, batches: Batches) -> None:
+        self.board, self.batches = board, batches
         self.budget, self.brake = batches.budget, batches.brake
         self.failed: dict[bytes, RejectedError | TransientError] = {}
         self.failures: Counter[bytes] = Counter()
@@ -56,14 +56,14 @@ class Waves:
         holds = await self.budget.reserve(wanted, batched=True)
         if len(holds) < len(wanted) and not self.told_of_budget:
             self.told_of_budget = True
-            self.notify(
+            self.budget.tally.notes.append(
                 f"the budget can cover the worst case of only {len(holds):,} of a wave's {len(wanted):,} "
                 f"calls ({dollars(holds[0].dollars)} each), so there will be more waves. A higher budget, "
                 "or --live, is quicker."
             )
         for key, error in (await self.batches.send(holds)).items():
             self.failures[key] += 1
-            if isinstance(error, CancelledError):
+            if isinstance(error, BatchCancelledError):
                 raise ModelError("a batch was cancelled. Run the same command again to send the rest anew.")
             if not isinstance(error, RejectedError | TransientError):
                 raise error

@@ -128,7 +128,7 @@ def test_models_and_tasks_advance_together(paid, server):
 def test_a_repeat_keeps_the_cap_until_it_is_lifted_by_name(paid, cli, server):
     flags = (*SMALL, "--replicates", 3)
     assert paid(*flags, "--budget", "$0.01").status == 1
-    assert "keeps its budget of $0.0100" in paid(*flags).err
+    assert "keeps its budget of $0.01." in paid(*flags).err
     assert cli("run", "out").status == 1
     Path("out/experiment.toml").unlink()
     assert (paid(*flags).status, server.requests) == (1, 0)

@@ -66,6 +66,12 @@ def test_a_config_states_a_price_in_any_of_its_forms(cli, lines):
     )
 
 
+@pytest.mark.parametrize(("written", "flag"), [("3/15", "claude-x=1/5"), ("claude-x=3/15", "1/5")])
+def test_a_flags_price_overrides_the_configs(cli, written, flag):
+    Path("study.toml").write_text(f'model = "claude-x"\nprice = "{written}"\n')
+    assert "1, 5" in cli("run", "study.toml", "--dry-run", "--price", flag).out
+
+
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [

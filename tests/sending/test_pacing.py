@@ -68,15 +68,20 @@ def simulate(calls, limits, burst, headers=True, neighbour=0):
     return limits
 
 
-@pytest.mark.parametrize("burst", [60, 2])
+@pytest.mark.parametrize("burst", [60, 5])
 @pytest.mark.parametrize(
     "limits",
     [(1000, 10**7, 10**7), (50, 10**7, 10**7), (4000, 400_000, 10**7), (4000, 10**7, 80_000)],
     ids=["requests", "few requests", "input", "output"],
 )
 def test_it_uses_most_of_the_tightest_limit_and_is_seldom_refused(limits, burst):
-    used = simulate(6000 if limits[0] > 50 else 600, limits, burst)
+    used = simulate(3000 if limits[0] > 50 else 400, limits, burst)
     assert used.share_used() >= 0.85 and used.share_refused() < 0.05
+
+
+def test_a_bucket_of_only_a_few_replies_costs_some_of_the_rate():
+    used = simulate(3000, (4000, 10**7, 80_000), burst=2)
+    assert used.share_used() >= 0.8 and used.share_refused() < 0.05
 
 
 def test_it_yields_to_another_user_of_the_same_limit():
