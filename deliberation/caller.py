@@ -15,7 +15,7 @@ from tenacity import (
 
 from .config import Settings
 from .errors import ModelError
-from .models.model import Model, RejectedError, TransientError
+from .models.model import CallError, Model, RejectedError, TransientError
 from .models.spec import ModelSpec
 from .money.budget import Budget, Wanted
 from .money.prices import is_paid
@@ -102,7 +102,7 @@ class Caller:
             reply = await (
                 self._buy(model, request, play) if is_paid(self.spec) else self._get(model, request)
             )
-        except (ModelError, RejectedError, TransientError) as error:
+        except (ModelError, CallError) as error:
             error.args = (without_secrets(error),)
             self.journal.add_error(request.key, str(error))
             if isinstance(error, TransientError) and error.status == 429:
@@ -123,9 +123,8 @@ class Caller:
         self.budget.ledger.record(hold)
         try:
             reply = storable(await model.answer(hold.request or request))
-        except (ModelError, RejectedError, TransientError) as error:
-            lost = isinstance(error, TransientError) and error.may_be_billed
-            (self.budget.forfeit if lost else self.budget.release)([hold])
+        except (ModelError, CallError) as error:
+            self.budget.fail(hold, error)
             raise
         return reply if self.budget.settle(hold, reply) else None
 

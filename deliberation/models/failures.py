@@ -27,7 +27,7 @@ def classify(status: int, message: str, headers: Mapping[str, str], key_variable
         return ModelError(f"{said}. Check the key in {key_variable}, and what it is allowed to use.")
     if status in (404, 405):
         return ModelError(f"{said}. Check the model's name, and --base-url if you gave one.")
-    return RejectedError(said, status)
+    return RejectedError(said, None, status, may_be_billed=status in ANSWER_LOST)
 
 
 def disconnected(error: Exception) -> TransientError:

@@ -20,8 +20,8 @@ class Limit(NamedTuple):
     remaining: float
 
 
-class TransientError(Exception):
-    """Worth another try, after `wait` seconds if the server said how long."""
+class CallError(Exception):
+    """An attempt that got no reply. `status` is HTTP's, if the server gave one."""
 
     def __init__(
         self, message: str, wait: float | None = None, status: int = 0, may_be_billed: bool = False
@@ -32,15 +32,15 @@ class TransientError(Exception):
     @property
     def may_have_acted(self) -> bool:
         """A server that fails does not charge, but it may have created a batch first."""
-        return self.may_be_billed or self.status not in (0, 429, 529)
+        return self.may_be_billed or (self.status >= 500 and self.status != 529)
 
 
-class RejectedError(Exception):
+class TransientError(CallError):
+    """Worth another try, after `wait` seconds if the server said how long."""
+
+
+class RejectedError(CallError):
     """This request will not be served, though others may be."""
-
-    def __init__(self, message: str, status: int = 0) -> None:
-        super().__init__(message)
-        self.status = status
 
 
 class BatchCancelledError(Exception):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
-from ..models.model import default_max_tokens
+from ..models.model import CallError, default_max_tokens
 from ..request import Reply, Request
 from ..sending.brake import Brake, StoppedError
 from ..store.ledger import Hold, Ledger
@@ -101,6 +101,9 @@ class Budget:
             self.billed_for[run.model, run.task.name, run.replicate] += cost
         self._close(hold)
         return answers
+
+    def fail(self, hold: Hold, error: Exception) -> None:
+        (self.forfeit if isinstance(error, CallError) and error.may_be_billed else self.release)([hold])
 
     def release(self, holds: Sequence[Hold]) -> None:
         """The calls are known not to have been billed."""

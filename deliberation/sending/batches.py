@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from ..caller import retrying
 from ..config import Settings
 from ..errors import ModelError
-from ..models.model import GoneError, RejectedError, TransientError
+from ..models.model import CallError, GoneError, RejectedError, TransientError
 from ..money.budget import Budget
 from ..request import Reply
 from ..store.ledger import Batch, Hold
@@ -109,8 +109,8 @@ class Batches:
         try:
             requests = zip(batch.holds, (entry.parameters for entry in entries), strict=True)
             self.ledger.confirm(batch, await api.create(dict(requests)))
-        except (ModelError, RejectedError, TransientError) as error:
-            if not (isinstance(error, TransientError) and error.may_have_acted):
+        except (ModelError, CallError) as error:
+            if not (isinstance(error, CallError) and error.may_have_acted):
                 self.ledger.withdraw(batch)
                 raise
         return batch
@@ -182,8 +182,7 @@ class Batches:
             result.args = (without_secrets(result),)
             failures[hold.key] = result
             self.ledger.journal.add_error(hold.key, str(result))
-            lost = isinstance(result, TransientError) and result.may_be_billed
-            (self.budget.forfeit if lost else self.budget.release)([hold])
+            self.budget.fail(hold, result)
         if batch.holds:
             raise TransientError(f"the results of {batch.remote} lack {count(len(batch.holds), 'call')}")
 
@@ -196,7 +195,7 @@ class Batches:
 
         try:
             seen: T = await retrying(self.retries, self.brake, self.tally)(attempt)
-        except (RejectedError, TransientError) as error:
+        except CallError as error:
             raise ModelError(f"a batch cannot be read: {error}. Run the same command again later.") from None
         self.retries = max(self.retries, PATIENCE)
         return seen

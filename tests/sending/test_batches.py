@@ -91,6 +91,7 @@ def test_resubmit_sends_nothing_again_if_the_batch_is_there_after_all(paid, serv
     [
         ("created", lambda: error(500)),
         ("created", lambda: error(504)),
+        ("created", lambda: error(500, headers={"x-should-retry": "false"})),
         ("created", lambda: web.json_response({})),
         ("create", lambda: error(429)),
         ("create", lambda: error(529)),
