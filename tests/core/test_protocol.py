@@ -50,7 +50,7 @@ def test_six_runs_that_ask_at_the_same_moment_make_one_request(run, server):
 
 
 def test_no_more_calls_are_in_flight_than_asked_for(run, server):
-    server.latency = 0.02
+    server.latency = 0.15
     run("--concurrency", 4, "--replicates", 2, "--rounds", 1)
     assert server.most_in_flight == 4
 
@@ -88,7 +88,7 @@ def test_each_seat_is_sent_its_own_words_and_exactly_the_shared_ones_in_any_orde
 
 
 def test_a_seat_sees_the_whole_outline_and_its_own_files_which_rotate(run, server):
-    run("--policy", "never", "--rounds", 0, "--replicates", 2, "--concurrency", 1)
+    run("--policy", "never", "--rounds", 0, "--replicates", 2, "--concurrency", 1, model="openai/test")
     assert [view_of(seen) for seen in server.seen] == [0, 1, 2, 1, 2, 0]
     for seen in server.seen:
         assert TRUTH in seen.prompt and DECOY in seen.prompt

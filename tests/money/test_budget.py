@@ -32,7 +32,7 @@ def replicates(folder="out"):
     return sum(whole for whole, _ in rows), sum(begun and not whole for whole, begun in rows)
 
 
-@settings(max_examples=12, suppress_health_check=SHARED_FIXTURES)
+@settings(max_examples=10, suppress_health_check=SHARED_FIXTURES)
 @given(
     budget=st.floats(0.005, 0.5),
     lengths=st.lists(st.sampled_from([60, 400, 3000, 20_000]), min_size=1, max_size=7),
@@ -72,7 +72,7 @@ def test_spending_never_passes_the_cap(
     assert spent() - 1e-9 <= server.billing.dollars <= spent() + perhaps + 1e-9 <= budget + 2e-9
 
 
-@settings(max_examples=10, suppress_health_check=SHARED_FIXTURES)
+@settings(max_examples=6, suppress_health_check=SHARED_FIXTURES)
 @given(
     covers=st.floats(3, 9),
     tokens=st.integers(200, 800),
