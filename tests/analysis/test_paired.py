@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 import deliberation
@@ -38,6 +40,25 @@ def test_without_the_padding_it_is_scipys_t_test_over_tasks():
     )
     plain = np.sqrt(effect.error**2 - (1 / 3) ** 2 / 6 / 7)
     assert (effect.units, effect.value / plain) == pytest.approx((7, expected.statistic))
+
+
+def test_a_rare_difference_gets_at_least_wilsons_interval():
+    # One difference in 40. With t(39) = 2.0227, Wilson's upper limit is .1339, and the t interval's .0970.
+    effect = mean_effect([1] + [0] * 39, ["a"] * 40, (-1, 1))
+    assert effect.high == pytest.approx(0.1339, abs=2e-4)
+    assert effect.p_above(effect.high) == pytest.approx(0.975)
+
+
+@given(st.lists(st.tuples(st.sampled_from([-1, 0, 0, 0, 1, 1]), st.integers(0, 8)), min_size=2, max_size=60))
+def test_the_interval_leaves_out_zero_exactly_when_the_test_rejects(pairs):
+    effect = mean_effect(*zip(*pairs, strict=True), (-1, 1))
+    assert -1 <= effect.low <= effect.value <= effect.high <= 1 and effect.low < effect.high
+    assert (effect.p < 0.05) == (not effect.low <= 0 <= effect.high)
+
+
+def test_tasks_that_all_tie_do_not_rule_out_a_rare_task_that_would_not():
+    tied = [mean_effect([0] * 12 * each, np.repeat(range(12), each), (-1, 1)).high for each in (5, 500)]
+    assert tied == pytest.approx([2.201**2 / (12 + 2.201**2)] * 2, abs=1e-4)
 
 
 def test_holm_agrees_with_a_case_worked_by_hand():
@@ -96,9 +117,9 @@ def test_with_six_tasks_each_weighs_the_same_however_many_replicates_it_has(scri
 
 def test_models_are_compared_on_the_replicates_that_both_ran(scripted):
     settings = {"policies": ["never", "always"]}
-    scripted(threshold([9] * 4), models="sim", replicates=4, **settings)
-    experiment = scripted(threshold([1, 1, 9]), models="sim/skill=1", replicates=3, **settings)
-    table = deliberation.analyse(experiment).models().set_index("of")
+    one = scripted(threshold([9] * 4), models="sim", replicates=4, **settings)
+    other = scripted(threshold([1, 1, 9]), "other", models="sim/skill=1", replicates=3, seed=5, **settings)
+    table = deliberation.analyse(one, other).models().set_index("of")
     assert set(table["model"] + " - " + table["other"]) == {"sim/skill=1.0 - sim"}
     assert table["difference"].to_dict() == pytest.approx({"NEVER": 0, "ALWAYS": 2 / 3, "slope": 2 / 15})
     assert set(table["n"]) == {3}
