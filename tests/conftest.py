@@ -1,10 +1,12 @@
 import os
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 from hypothesis import settings
 
 from deliberation.cli import main
+from tests.helpers import SONNET
 from tests.server import KEY, Server
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
@@ -60,14 +62,21 @@ def server():
 
 @pytest.fixture
 def run(cli, server, monkeypatch):
-    """`deliberate run` against the loopback server, into ./out, with no waiting between retries."""
+    """`deliberate run` against the loopback server, into ./out, with no waiting between retries or polls."""
     monkeypatch.setattr("deliberation.caller.BACKOFF", lambda state: 0)
+    monkeypatch.setattr("deliberation.sending.batches.FIRST_POLL", 0)
 
     def run(*arguments, model="claude-test", out="out"):
         url = server.url + "/v1" * model.startswith("openai/")
         return cli("run", "--model", model, "--base-url", url, "--out", out, *arguments)
 
     return run
+
+
+@pytest.fixture
+def paid(run):
+    """As `run`, on a model whose price is known."""
+    return partial(run, model=SONNET)
 
 
 @pytest.fixture(autouse=True)
