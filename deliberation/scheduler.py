@@ -2,16 +2,19 @@
 
 import asyncio
 import math
+from itertools import groupby
+from operator import attrgetter
 
 from .board import Board
 from .caller import Caller
+from .forecast import group_of
 from .models.model import RejectedError, TransientError
 from .money.budget import Budget
 from .money.estimate import Estimator
 from .money.terms import Terms
 from .plan import Plan
 from .play import Play
-from .request import Reply, Request
+from .request import Reply, Request, Run
 from .sending.batches import Batches
 from .sending.brake import Brake, StoppedError
 from .sending.waves import Waves
@@ -63,18 +66,23 @@ class Scheduler:
             self.brake.pull(caller.connection.fatal(error))
 
     async def _live(self, caller: Caller) -> None:
-        playing = 0
+        """A local server keeps one conversation a slot, so more runs at once would only evict each other.
+
+        For the same reason it plays a replicate's runs in turn, each forking from the one before.
+        """
+        playing, local = 0, caller.spec.provider == "local"
 
         def has_room() -> bool:
-            # A local server keeps one conversation a slot, so more runs at once would only evict each other.
-            if caller.spec.provider == "local":
+            if local:
                 return playing < math.ceil(caller.pacer.slots / self.settings.agents)
             return playing < int(caller.pacer.slots) * RUNS_A_SLOT
 
-        async def play_out(play: Play) -> None:
+        async def play_out(play: Play, then: list[Run]) -> None:
             nonlocal playing
             try:
                 await self._play(play, caller)
+                for run in then:
+                    await self._play(await self.board.start(run), caller)
             except StoppedError:
                 pass
             except Exception as error:
@@ -83,9 +91,10 @@ class Scheduler:
 
         async with asyncio.TaskGroup() as plays:
             try:
-                for run in self.board.runs(caller.spec.name):
+                runs = self.board.runs(caller.spec.name)
+                for _, (first, *rest) in groupby(runs, group_of if local else attrgetter("identity")):
                     await self.brake.until(has_room)
-                    plays.create_task(play_out(await self.board.start(run)))
+                    plays.create_task(play_out(await self.board.start(first), rest))
                     playing += 1
             except StoppedError:
                 pass
