@@ -106,11 +106,10 @@ def _cohort(turns: pd.DataFrame, move: str) -> pd.DataFrame:
 
 
 def _with_last_round(turns: pd.DataFrame) -> pd.DataFrame:
-    """Adds each seat's outcome a round earlier, and how many of its team were then on each target."""
+    """Adds each seat's outcome a round earlier, and how many of it and its peers were then on each target."""
     earlier = turns[["id", "round", "seat"]].assign(round=turns["round"] + 1, before=turns["outcome"])
     for target in TARGETS:
-        named = (earlier["before"] == target).groupby([earlier["id"], earlier["round"]])
-        earlier[f"on_{target}"] = named.transform("sum")
+        earlier[f"on_{target}"] = turns[f"peers_on_{target}"] + (turns["outcome"] == target)
     return turns.merge(earlier, on=["id", "round", "seat"])
 
 

@@ -87,7 +87,8 @@ def _on_spread(key: Row, flips: pd.DataFrame, needed: pd.DataFrame) -> Iterator[
 
 
 def _on_standard_tasks(key: Row, team: pd.DataFrame, savings: pd.DataFrame) -> Iterator[tuple[str, ...]]:
-    cells = rates(team[(team["kind"] == "standard") & (team["policy"] != "NEVER")], "accuracy")
+    sharing = (team["policy"] != "NEVER") & ~team["baseline"]
+    cells = rates(team[(team["kind"] == "standard") & sharing], "accuracy")
     judged = [(cell, *_judge(cell, "rate", 0.9, 1)) for cell in records(cells[cells["n"] > 0])]
     estimate = verdict = NOT_ENOUGH
     if judged:

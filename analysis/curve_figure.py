@@ -16,6 +16,7 @@ from matplotlib.transforms import ScaledTranslation, Transform
 from .drawing import SERIES, STYLE, by_series, dodge
 from .rates import VERDICTS
 from .units import ON_THE_CURVE, Row, records
+from .windows import is_sweep, is_window
 
 VERDICT_COLOURS = dict(zip(VERDICTS, ("#0072B2", "#D55E00", "#A0A0A0", "#E8E8E8"), strict=True))
 
@@ -43,9 +44,16 @@ def point_places(figure: Figure, cells: pd.DataFrame) -> Iterator[tuple[Row, flo
     to_figure = figure.axes[0].transData + figure.transFigure.inverted()
     series = by_series(cells[cells["n"] > 0])
     for number, own in enumerate(series.values()):
-        for cell in records(own):
+        for cell in records(pd.concat(_parts(own))):
             x, y = to_figure.transform((cell["dose"] + dodge(number, len(series)), cell["rate"]))
             yield cell, float(x), float(1 - y)
+
+
+def _parts(cells: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The curve, a sweep's earliest windows, and the points apart. Its other windows are in the heat map."""
+    fixed, swept = cells["policy"].str.fullmatch(ON_THE_CURVE), is_window(cells) & is_sweep(cells)
+    earliest = cells[swept & cells["policy"].str.startswith("WINDOW_1_")]
+    return cells[fixed].sort_values("dose", kind="stable"), earliest, cells[~fixed & ~swept]
 
 
 def _draw_capture(axes: Axes, series: dict[str, pd.DataFrame]) -> None:
@@ -53,9 +61,11 @@ def _draw_capture(axes: Axes, series: dict[str, pd.DataFrame]) -> None:
     for number, (name, cells) in enumerate(series.items()):
         colour = SERIES[number % len(SERIES)]
         shift = dodge(number, len(series))
-        fixed = cells["policy"].str.fullmatch(ON_THE_CURVE)
-        line, apart = cells[fixed].sort_values("dose", kind="stable"), cells[~fixed]
+        line, windows, apart = _parts(cells)
         _points(axes, line, shift, color=colour, marker="o", markersize=4.5)
+        if len(windows):
+            from_never = pd.concat([line[line["policy"] == "NEVER"], windows])
+            _points(axes, from_never, shift, color=colour, marker="s", markersize=4, linestyle="--")
         _points(
             axes, apart, shift, color=colour, marker="D", markersize=6, linestyle="", markerfacecolor="none"
         )
@@ -68,7 +78,10 @@ def _draw_capture(axes: Axes, series: dict[str, pd.DataFrame]) -> None:
     legend.append(
         Line2D([], [], color="grey", linestyle=":", marker="x", markersize=3.5, label="single seats")
     )
-    others = pd.concat(series.values())["policy"].loc[lambda policy: ~policy.str.fullmatch(ON_THE_CURVE)]
+    if any(map(is_sweep, series.values())):
+        label = "windows that open after round 1"
+        legend.append(Line2D([], [], color="grey", marker="s", markersize=4, linestyle="--", label=label))
+    others = pd.concat([_parts(cells)[2] for cells in series.values()])["policy"]
     if len(others):
         label = f"{others.iloc[0] if others.nunique() == 1 else 'other policies'}, at mean dose"
         legend.append(

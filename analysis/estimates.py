@@ -5,7 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from . import cascades, choice, paired, seats
+from . import cascades, choice, paired, seats, windows
 from .claims import claims
 from .rates import rates
 from .rules import rescored
@@ -48,6 +48,14 @@ class Analysis:
         """Each model minus each other, in each condition and in the slope."""
         return paired.between_models(self._compared, outcome, _by(by_task))
 
+    def windows(self, outcome: str = "capture", *, by_task: bool = False) -> pd.DataFrame:
+        """Over windows, the change for each share at a fixed onset, and each round later at a fixed dose."""
+        return windows.window_slopes(self._runs, outcome, _by(by_task))
+
+    def variations(self, outcome: str = "capture", *, by_task: bool = False) -> pd.DataFrame:
+        """Each condition minus the same policy in the plainest team, and ADAPTIVE minus RANDOM."""
+        return paired.variations(self._compared, outcome, _by(by_task))
+
     def choice(self) -> pd.DataFrame:
         """The policy to use on this evidence, if it can tell."""
         return self._marked(choice.choices(self._compared, self.margin))
@@ -70,11 +78,12 @@ class Analysis:
 
     def calibration(self) -> pd.DataFrame:
         """How often a seat is right, by its confidence."""
-        return self._marked(seats.calibration(self._played))
+        return self._marked(seats.calibration(self._played[~self._played["baseline"]]))
 
     def lure(self) -> pd.DataFrame:
         """How often a seat that can see the decoy, or the truth, names it before any share."""
-        return self._marked(seats.lure(self._turns))
+        table = seats.lure(self._turns.assign(model=self._turns["speaker"]))
+        return table.assign(simulated=table["model"].astype(str).str.match(r"sim\b"))
 
     def claims(self) -> pd.DataFrame:
         """The paper's claims about model agents, each with this experiment's estimate and a verdict."""
@@ -101,16 +110,15 @@ class Analysis:
     @cached_property
     def _turns(self) -> pd.DataFrame:
         about = ["id", *TEAM, *REPLICATE, "kind", "condition", "policy", "status", "agents", "rounds"]
-        return self._read_turns().merge(self._stored[about], on="id")
+        return self._read_turns().merge(self._stored[[*about, "baseline"]], on="id")
 
     @cached_property
     def _played(self) -> pd.DataFrame:
         return self._turns[self._turns["status"] == "complete"]
 
     def _marked(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table.assign(
-            simulated=table["model"].isin(self._stored.loc[self._stored["simulated"], "model"])
-        )
+        simulated = pd.MultiIndex.from_frame(self._stored.loc[self._stored["simulated"], TEAM])
+        return table.assign(simulated=pd.MultiIndex.from_frame(table[TEAM]).isin(simulated))
 
 
 def _by(by_task: bool) -> list[str]:

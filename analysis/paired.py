@@ -40,7 +40,7 @@ def slopes(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataF
             values, steepest = _replicate_slopes(team, outcome, doses)
             lacking = [name for name in team["condition"].unique() if name not in doses.index]
             row = key | {"doses": sorted(set(doses)), "lacking": lacking}
-            rows.append(row | _row("slope", values, (-steepest, steepest), team))
+            rows.append(row | paired_row("slope", values, (-steepest, steepest), team))
     columns = [*TEAM, *by, "slope", "low", "high", "p", "doses", "lacking", *SAMPLE, "simulated"]
     return frame(rows, columns, ["slope", "low", "high", "p"])
 
@@ -55,7 +55,7 @@ def contrasts(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.Da
         silent = wide.pop(never.iloc[0])
         rows += _corrected(
             [
-                key | {"condition": name} | _row("difference", wide[name] - silent, DIFFERENCE, team)
+                key | {"condition": name} | paired_row("difference", wide[name] - silent, DIFFERENCE, team)
                 for name in wide
             ]
         )
@@ -75,18 +75,41 @@ def between_models(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> 
     return frame(rows, ["model", "other", "team", *by, "of", *estimates, *SAMPLE, "simulated"], estimates)
 
 
+def variations(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
+    """Each condition minus the same policy in the plainest team, and a gate minus its random twin.
+
+    The plainest team has the fewest settings. Holm's correction is over all of one model's rows.
+    """
+    rows = []
+    for key, own in groups(relevant(runs, outcome), ["model", *by]):
+        teams = dict(zip(own["condition"], own["team"], strict=True))
+        plainest = min(teams.values(), key=lambda team: team.count("="))
+        twins = {name.partition("+")[0]: name for name, team in teams.items() if team == plainest}
+        pairs = [(name, twins.get(name.partition("+")[0], "")) for name in teams if teams[name] != plainest]
+        pairs += dict.fromkeys(zip(own["pilot"], own["condition"], strict=True))
+        pairs = [(name, other) for name, other in pairs if name in teams and other in teams]
+        wide, family = side_by_side(own, outcome) if pairs else own, []
+        for name, other in pairs:
+            both = own[own["condition"].isin([name, other])]
+            row = key | {"team": teams[name], "condition": name, "against": other}
+            family.append(row | paired_row("difference", wide[name] - wide[other], DIFFERENCE, both))
+        rows += _corrected(family)
+    estimates = ["difference", "low", "high", "p", "p_holm"]
+    return frame(rows, [*TEAM, *by, "condition", "against", *estimates, *SAMPLE, "simulated"], estimates)
+
+
 def _differences(pair: pd.DataFrame, model: str, other: str, outcome: str) -> Iterator[Row]:
     pair = pair[pair.groupby("condition")["model"].transform("nunique") == 2]
     for key, runs in groups(pair, ["condition"]):
         wide = side_by_side(runs, outcome, across="model").groupby(SAME_VIEWS).mean()
-        yield {"of": key["condition"]} | _row("difference", wide[model] - wide[other], DIFFERENCE, runs)
+        yield {"of": key["condition"]} | paired_row("difference", wide[model] - wide[other], DIFFERENCE, runs)
     line = _on_the_curve(pair)
     if (doses := _doses(line)).nunique() > 1:
         (one, steepest), (two, _) = (
             _replicate_slopes(line[line["model"] == name], outcome, doses) for name in (model, other)
         )
         gap = one.groupby(SAME_VIEWS).mean() - two.groupby(SAME_VIEWS).mean()
-        yield {"of": "slope"} | _row("difference", gap, (-2 * steepest, 2 * steepest), line)
+        yield {"of": "slope"} | paired_row("difference", gap, (-2 * steepest, 2 * steepest), line)
 
 
 def _on_the_curve(runs: pd.DataFrame) -> pd.DataFrame:
@@ -106,7 +129,7 @@ def _replicate_slopes(
     return (wide * weights).sum(axis=1, skipna=False), steepest
 
 
-def _row(name: str, values: "pd.Series[float]", limits: tuple[float, float], runs: pd.DataFrame) -> Row:
+def paired_row(name: str, values: "pd.Series[float]", limits: tuple[float, float], runs: pd.DataFrame) -> Row:
     row = effect_row(name, values, limits)
     replicates = len(runs[list(values.index.names)].drop_duplicates())
     return row | {"left_out": replicates - row["n"], "simulated": bool(runs["simulated"].any())}

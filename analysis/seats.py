@@ -3,7 +3,7 @@
 import pandas as pd
 
 from .intervals import clopper_pearson
-from .units import FRACTION, REPLICATE, Row, effect_row, frame, groups
+from .units import FRACTION, REPLICATE, TEAM, Row, effect_row, frame, groups
 
 BANDS = (0, 0.2, 0.4, 0.6, 0.8, 1)
 TOO_EASY, TEMPTS_NOBODY, ENOUGH_SEATS = 0.9, 0.05, 10
@@ -47,7 +47,7 @@ def _flag(row: Row) -> str:
 def calibration(turns: pd.DataFrame) -> pd.DataFrame:
     """How often a seat is right at each band of confidence, before it has read a peer and after."""
     rows = []
-    for key, phase in groups(_claims(turns), ["model", "phase"]):
+    for key, phase in groups(_claims(turns), [*TEAM, "phase"]):
         bands = pd.cut(phase["confidence"], list(BANDS), include_lowest=True, labels=False)
         for band, claims in phase.groupby(bands):
             means = claims.groupby(REPLICATE)[["confidence", "right"]].mean()
@@ -56,7 +56,7 @@ def calibration(turns: pd.DataFrame) -> pd.DataFrame:
             row |= {"confidence": effect_row("mean", means["confidence"], FRACTION)["mean"]}
             rows.append(row | effect_row("right", means["right"], FRACTION))
     estimates = ["confidence", "right", "low", "high"]
-    return frame(rows, ["model", "phase", "band", "turns", *estimates, "n", "tasks", "unit"], estimates)
+    return frame(rows, [*TEAM, "phase", "band", "turns", *estimates, "n", "tasks", "unit"], estimates)
 
 
 def _claims(turns: pd.DataFrame) -> pd.DataFrame:
@@ -65,4 +65,4 @@ def _claims(turns: pd.DataFrame) -> pd.DataFrame:
         phase=heard.map({False: "alone", True: "after a share"}), right=turns["outcome"] == "truth"
     )
     claims = claims[(claims["outcome"] != "invalid") & (claims["location"] != "none")]
-    return claims.drop_duplicates("call").astype({"right": float})
+    return claims.drop_duplicates(["team", "call"]).astype({"right": float})

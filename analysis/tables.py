@@ -10,7 +10,17 @@ from .estimates import Analysis
 from .rates import VERDICTS, rates
 from .rules import RULES
 from .units import OUTCOMES, TEAM, Row, groups, records
-from .wording import caveats, doses_words, effect_words, gaps, p_value, percent, rate_words, team_words
+from .wording import (
+    SIMULATED,
+    caveats,
+    doses_words,
+    effect_words,
+    gaps,
+    p_value,
+    percent,
+    rate_words,
+    team_words,
+)
 
 Columns = dict[str, Callable[[Row], Any]]
 
@@ -91,6 +101,8 @@ def effects(analysis: Analysis, by_task: bool) -> list[Table]:
     return (
         slopes(of_both(analysis.slopes))
         + contrasts(of_both(analysis.contrasts))
+        + windows(of_both(analysis.windows))
+        + variations(of_both(analysis.variations))
         + models(of_both(analysis.models))
     )
 
@@ -98,13 +110,25 @@ def effects(analysis: Analysis, by_task: bool) -> list[Table]:
 def notes_on(analysis: Analysis) -> list[str]:
     """The curve's caption."""
     runs = analysis._runs
-    rule = [f"Teams decide by {RULES[analysis.rule]}."] * (analysis.rule != "majority")
-    return caveats(analysis.capture()) + gaps(runs[runs["kind"] == "decoy"]) + rule
+    return caveats(analysis.capture()) + gaps(runs[runs["kind"] == "decoy"]) + _rule(analysis)
+
+
+def notes_on_windows(analysis: Analysis) -> list[str]:
+    """The heat map's caption."""
+    runs = analysis._runs
+    method = "Slopes are taken within a replicate, with 95% intervals"
+    units = {unit for outcome in OUTCOMES for unit in analysis.windows(outcome)["unit"]}
+    scope = ", for these tasks only." if "replicate" in units else "."
+    return [SIMULATED] * bool(runs["simulated"].any()) + [method + scope] + gaps(runs) + _rule(analysis)
+
+
+def _rule(analysis: Analysis) -> list[str]:
+    return [f"Teams decide by {RULES[analysis.rule]}."] * (analysis.rule != "majority")
 
 
 def capture_by_sight(analysis: Analysis) -> list[Table]:
     """A decoy that most seats can see captures without any sharing, so such tasks are shown apart too."""
-    cells = rates(analysis._runs, "capture", ["seats_seeing_decoy"])
+    cells = rates(analysis._runs[~analysis._runs["baseline"]], "capture", ["seats_seeing_decoy"])
     cells = cells[cells.groupby(TEAM)["seats_seeing_decoy"].transform("nunique") > 1]
     tables = []
     for key, part in groups(cells, [*TEAM, "simulated"]):
@@ -181,6 +205,33 @@ def slopes(both: pd.DataFrame) -> list[Table]:
         "p": lambda row: p_value(row["p"]),
     }
     return tabulate("Slope on dose", both, columns, left=2)
+
+
+def windows(both: pd.DataFrame) -> list[Table]:
+    columns: Columns = {
+        "outcome": field("outcome"),
+        "for each": lambda row: "share, at one onset" if row["on"] == "dose" else "round later, at one dose",
+        "replicates": pairs,
+        "points (95% CI)": lambda row: effect_words(row, "slope"),
+        "p": lambda row: p_value(row["p"]),
+    }
+    return tabulate("Onset and dose", both, columns, left=2)
+
+
+def variations(both: pd.DataFrame) -> list[Table]:
+    def against(row: Row) -> str:
+        name, _, team = row["against"].partition("+")
+        return name if name != policy(row) else f"{team or 'default'} team"
+
+    columns: Columns = {
+        "outcome": field("outcome"),
+        "policy": policy,
+        "minus": against,
+        "pairs": pairs,
+        "points (95% CI)": lambda row: effect_words(row, "difference"),
+        "Holm p": lambda row: p_value(row["p_holm"]),
+    }
+    return tabulate("Variations", both, columns, left=3)
 
 
 def models(both: pd.DataFrame) -> list[Table]:

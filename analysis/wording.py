@@ -8,6 +8,7 @@ import pandas as pd
 from .units import Row, complete
 
 NOT_ENOUGH = "not enough data"
+SIMULATED = "SIMULATED data: no evidence about any real model."
 STATISTICS = (
     "Intervals are 95%. With six tasks or more the unit is the task, and otherwise the replicate. A rate "
     "has a Wilson interval with the t quantile and an effective sample size in the first case, and a "
@@ -56,7 +57,7 @@ def team_words(row: Row) -> str:
 def caveats(cells: pd.DataFrame) -> list[str]:
     """What a reader must know before quoting these cells of capture."""
     cells = cells[cells["n"] > 0]
-    notes = ["SIMULATED data: no evidence about any real model."] * bool(cells["simulated"].any())
+    notes = [SIMULATED] * bool(cells["simulated"].any())
     by_task, by_replicate = "Wilson intervals with the task as the unit", "Clopper-Pearson intervals"
     method = {
         frozenset({"task"}): by_task,
@@ -74,7 +75,7 @@ def caveats(cells: pd.DataFrame) -> list[str]:
 
 
 def gaps(runs: pd.DataFrame) -> list[str]:
-    """What is missing from these runs, or taken on trust."""
+    """What is missing from these runs, unscored, or taken on trust."""
     notes, statuses, done = [], Counter(runs["status"]), complete(runs)
     if len(done) < len(runs):
         notes.append(
@@ -86,6 +87,10 @@ def gaps(runs: pd.DataFrame) -> list[str]:
         )
     if len(unproved := runs.loc[runs["unproved"], "task"].unique()):
         notes.append(f"Unproved, so the labels are taken on trust: {', '.join(unproved)}.")
+    if runs["team"].str.contains("confederate=").any():
+        notes.append("A confederate is scripted. The gate and the scores ignore it.")
+    if runs["team"].str.contains("peers=placebo").any():
+        notes.append("Placebo peers are a separate silent team. The gate and the scores ignore them.")
     if len(idle := runs.loc[runs["idle"] & (runs["policy"] != "NEVER"), "condition"].unique()):
         notes.append(f"With so few rounds these never share, and are the same as NEVER: {', '.join(idle)}.")
     return notes

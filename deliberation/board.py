@@ -10,7 +10,6 @@ from .money.budget import Budget
 from .money.estimate import Estimator
 from .plan import Plan
 from .play import Play
-from .prompts import Prompts
 from .request import Run
 
 
@@ -18,7 +17,6 @@ class Board:
     def __init__(self, plan: Plan, budget: Budget, estimator: Estimator) -> None:
         self.plan, self.journal = plan, budget.ledger.journal
         self.tally, self.brake = budget.tally, budget.brake
-        self.prompts = Prompts(plan.design.templates)
         self.forecast = Forecast((run, self._is_complete(run)) for run in plan.runs())
         open_runs = self.forecast.open_runs
         self.admission = Admission([group for group in open_runs if open_runs[group]], budget, estimator)
@@ -26,7 +24,7 @@ class Board:
         self.tally.runs, self.tally.calls_left = len(plan), self.forecast.left
         self.tally.runs_ended = len(plan) - sum(open_runs.values())
 
-    def runs(self, model: str) -> Iterator[Run]:
+    def runs(self, model: str | None) -> Iterator[Run]:
         return (run for run in self.plan.runs(model) if not self._is_complete(run))
 
     def may_start(self, run: Run) -> bool:
@@ -35,7 +33,7 @@ class Board:
     async def start(self, run: Run) -> Play:
         """Waits for the budget. Raises StoppedError."""
         await self.brake.until(lambda: self.may_start(run))
-        return Play(run, self.prompts, self.journal, next(self.ranks))
+        return Play(run, self.plan.prompts, self.journal, next(self.ranks))
 
     def answered(self, run: Run, shares: Sequence[bool], seat: int) -> None:
         self.forecast.answered(run, shares, seat)
@@ -44,8 +42,9 @@ class Board:
     def caught_up(self, play: Play) -> None:
         shares = play.shares
         for played, past in enumerate(play.transcript):
-            for seat in range(len(past.turns)):
-                self.answered(play.run, shares[:played], seat)
+            for request in (turn.attempts[0] for turn in past.turns):
+                if not request.scripted:
+                    self.answered(play.run, shares[:played], request.seat)
 
     def end(self, play: Play, errors: Sequence[RejectedError | TransientError] = ()) -> None:
         if rejected := [error for error in errors if isinstance(error, RejectedError)]:

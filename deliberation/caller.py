@@ -15,7 +15,7 @@ from tenacity import (
 
 from .config import Settings
 from .errors import ModelError
-from .models.model import CallError, Model, RejectedError, TransientError
+from .models.model import CallError, Provider, RejectedError, TransientError
 from .models.spec import ModelSpec
 from .money.budget import Budget, Wanted
 from .money.prices import is_paid
@@ -43,7 +43,9 @@ class Caller:
         slots, most = settings.concurrency or CONCURRENCY, settings.concurrency or MAX_CONCURRENCY
         if spec.provider == "local":
             slots = most = min(settings.concurrency or LOCAL_SLOTS, MAX_LOCAL_SLOTS)
-        self.connection = Connection(spec, settings.url_of(spec), slots, self.journal, self.tally)
+        elif spec.provider == "custom":  # it may not be safe in threads
+            slots = most = settings.concurrency or 1
+        self.connection = Connection(spec, settings, slots, self.journal, self.tally)
         self.pacer = Pacer(slots, most, self.brake)
         self.warming = Warming() if spec.provider == "anthropic" else None
         # Calls in flight, and those that failed, so that their other askers do not send them again.
@@ -112,13 +114,13 @@ class Caller:
             self.pacer.answered(turn, reply.usage, getattr(model, "limits", {}))
         return reply
 
-    async def _get(self, model: Model, request: Request) -> Reply:
+    async def _get(self, model: Provider, request: Request) -> Reply:
         reply = storable(await model.answer(request))
         self.journal.add_call(request, reply)
         self.tally.count(reply.usage)
         return reply
 
-    async def _buy(self, model: Model, request: Request, play: Play) -> Reply | None:
+    async def _buy(self, model: Provider, request: Request, play: Play) -> Reply | None:
         [hold] = await self.budget.reserve([Wanted(request, play.input_ceiling(request))], batched=False)
         self.budget.ledger.record(hold)
         try:

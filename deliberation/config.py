@@ -4,6 +4,8 @@ import math
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -14,23 +16,30 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PrivateAttr,
     Strict,
     StrictBool,
     ValidationError,
+    ValidationInfo,
     model_validator,
 )
 
-from .condition import PAPER_POLICIES, Agents, Condition, Rounds, Team, parse_condition
+from .condition import PAPER_POLICIES, Condition, parse_condition, windows
 from .errors import InputError
 from .models.spec import ModelSpec, parse_model
 from .money.prices import Stated
+from .own.given import Given
+from .own.policy import OwnPolicy
+from .own.references import moved, rewrite
 from .request import Sampling
 from .store.database import FILE as STORE
 from .tasks.catalog import is_built_in
 from .tasks.toml_file import explain, read_toml, suggest
+from .team import DEFAULT, Agents, Rounds, Team, parse_team
 
 FILE = "experiment.toml"
-PLURALS = {"model": "models", "task": "tasks", "policy": "policies", "price": "prices"}
+PLURALS = {"model": "models", "task": "tasks", "policy": "policies", "team": "teams", "price": "prices"}
+LABELLED = ("models", "policies", "teams")  # these may name a user's own things
 
 
 def _listed(value: Any) -> Any:
@@ -117,6 +126,8 @@ class Settings(BaseModel):
     models: Names = ("local",)
     tasks: Names = ("async-race",)
     policies: Names = PAPER_POLICIES
+    windows: StrictBool = False
+    teams: Names = (DEFAULT,)
     replicates: int = Field(1, ge=1, le=10_000, strict=True)
     agents: Annotated[Agents, Strict()] = 3
     rounds: Annotated[Rounds, Strict()] = 5
@@ -134,14 +145,42 @@ class Settings(BaseModel):
     batch: StrictBool = False
     resubmit: StrictBool = False
 
-    @property
-    def specs(self) -> list[ModelSpec]:
-        return list(dict.fromkeys(map(parse_model, self.models)))
+    _given: Given = PrivateAttr(default_factory=Given)
 
     @property
+    def given(self) -> Given:
+        return self._given
+
+    @cached_property
+    def specs(self) -> list[ModelSpec]:
+        """The runs' models."""
+        return list(dict.fromkeys(map(self._spec, self.models)))
+
+    @cached_property
+    def all_specs(self) -> list[ModelSpec]:
+        """With those of single seats."""
+        seated = [self._spec(name) for one in self.conditions for _, name in one.team.models]
+        return list(dict.fromkeys([*self.specs, *seated]))
+
+    @cached_property
     def conditions(self) -> list[Condition]:
-        team = Team(self.agents, self.rounds)
-        return list(dict.fromkeys(parse_condition(policy, team) for policy in self.policies))
+        """Each policy in each team. One that copies another's dose brings that one along."""
+        conditions: list[Condition] = []
+        for text in self.teams:
+            team, policies = parse_team(text, Team(self.agents, self.rounds)), list(self.policies)
+            if self.windows:
+                named = policies if "policies" in self.model_fields_set else []
+                policies = ["NEVER", *named, *windows(team.rounds)]
+            for condition in (parse_condition(policy, team) for policy in policies):
+                if code := self.given.code("policy", condition.name):
+                    condition = replace(condition, policy=OwnPolicy(condition.name, code))
+                conditions += filter(None, [condition.pilot, condition])
+        return list(dict.fromkeys(conditions))
+
+    def _spec(self, name: str) -> ModelSpec:
+        """A local file is named without its folder."""
+        spec = parse_model(name)
+        return parse_model(self.given.things["model", spec.name].source) if spec.file else spec
 
     @property
     def sampling(self) -> Sampling:
@@ -164,24 +203,23 @@ class Settings(BaseModel):
         return self.base_url if spec.provider in ("anthropic", "openai") else None
 
     @model_validator(mode="after")
-    def _is_coherent(self) -> Self:
-        providers = {spec.provider for spec in self.specs}
-        names = [spec.name for spec in self.specs]
-        if not self.conditions or len(set(names)) < len(names):
-            raise ValueError("two local models have the same file name. Rename one.")
+    def _is_coherent(self, info: ValidationInfo) -> Self:
+        self._given = info.context or self._given
+        providers = {spec.provider for spec in self.all_specs}
+        names = [spec.name for spec in self.all_specs]
         if self.temperature is not None and "anthropic" in providers:
             raise ValueError("Claude takes no temperature. Leave it out.")
         if "sim" in providers and self.sampling.model_settings():
             raise ValueError("a simulated model takes no effort, max_tokens or temperature. Leave them out.")
         if self.effort and "local" in providers:
             raise ValueError("a local model takes no effort. Leave it out.")
-        for spec in self.specs:
+        for spec in self.all_specs:
             # Left to itself the SDK would pick a paid service, which is only ever used when named.
             if spec.provider == "openai" and not (self.url_of(spec) or os.environ.get("OPENAI_BASE_URL")):
                 raise ValueError(f"{spec} needs its server, as in --base-url http://localhost:8000/v1.")
         if "\0" in "".join([str(self.out), *self.tasks, *self.models]):
             raise ValueError("out, tasks and models must not hold a null character.")
-        if isinstance(self.base_url, str) and providers <= {"local", "sim"}:
+        if isinstance(self.base_url, str) and providers <= {"local", "sim", "custom"}:
             raise ValueError("base_url is for a server's model. Name one, as in --model openai/NAME.")
         for name in self.base_url if isinstance(self.base_url, dict) else ():
             if parse_model(name).name not in names:
@@ -199,24 +237,31 @@ def read_settings(config: Path | None, overrides: Mapping[str, Any]) -> Settings
     except ValueError as error:
         raise InputError(f"{config}: {error}") from None
     try:
-        if "models" in given and isinstance(urls := written.get("base_url"), dict):
-            asked = {parse_model(model).name for model in _listed(given["models"])}
-            written["base_url"] = {name: url for name, url in urls.items() if parse_model(name).name in asked}
         if "prices" in given and "prices" in written:
             given["prices"] = _prices(written["prices"]) | _prices(given["prices"])
-        return Settings.model_validate(written | given)
+        values, own = written | given, Given()
+        for name in (name for name in LABELLED if name in values):
+            items = values[name] if isinstance(values[name], list | tuple) else [values[name]]
+            values[name] = [own.named(name, item) for item in items]
+        urls = values.get("base_url")
+        if given.keys() & LABELLED and "base_url" not in given and isinstance(urls, dict):
+            values["base_url"] = {name: urls[name] for name in urls if parse_model(name).name in own.models}
+        return Settings.model_validate(values, context=own)
     except ValidationError as error:
         from_flags = all(problem["loc"] and problem["loc"][0] in given for problem in error.errors())
         where = f"{config}: " if config and not from_flags else ""
         raise InputError(where + explain(error, Settings)) from None
     except ValueError as error:
-        raise InputError(str(error)) from None
+        where = f"{config}: " if config and not given.keys() & {*LABELLED, "prices"} else ""
+        raise InputError(f"{where}{error}") from error.__cause__
 
 
 def _read_file(config: Path) -> dict[str, Any]:
     """The file's settings, with its paths made relative to the working folder."""
     values = _plural(read_toml(config))
     here = config.parent
+    if not values:
+        raise ValueError("the file holds no settings. Was it saved?")
     if "resubmit" in values:
         raise ValueError("resubmit can pay for calls twice, so it is not kept in a file. Give --resubmit.")
 
@@ -227,7 +272,8 @@ def _read_file(config: Path) -> dict[str, Any]:
             ]
 
     rebase("tasks", lambda task: task if is_built_in(task) else task_path(here / Path(task).expanduser()))
-    rebase("models", lambda model: str(parse_model(model).within(here)))
+    for name in LABELLED:
+        rebase(name, partial(rewrite, name, change=lambda kind, value: moved(kind, value, here.joinpath)))
     if isinstance(values.get("out"), str):
         values["out"] = here / Path(values["out"]).expanduser()
     own_folder = config.name == FILE and (here / STORE).exists()

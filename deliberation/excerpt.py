@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from .condition import condition_of
 from .pooling import ID_SPACE
 from .store.facts import Facts, StoredTurn
 from .tasks.task import Task
@@ -30,7 +31,7 @@ def excerpt(experiments: Sequence[Facts], runs: pd.DataFrame) -> dict[str, Any]:
         for run in replicate.astype(object).where(replicate.notna(), None).to_dict("records"):
             number, run_id = divmod(run["id"], ID_SPACE)
             facts, offset = experiments[number], number * ID_SPACE
-            new = {turn.call: turn for turn in facts.turns[run_id] if offset + turn.call not in calls}
+            new = {turn.call: turn for turn in facts.all_turns(run_id) if offset + turn.call not in calls}
             for call, text in facts.replies(set(new)):
                 calls[offset + call] = _said(facts.design.tasks[run["task"]], new[call], text)
                 size += len(json.dumps(calls[offset + call]))
@@ -52,9 +53,15 @@ def excerpt(experiments: Sequence[Facts], runs: pd.DataFrame) -> dict[str, Any]:
             name: task.model_dump(include={"report", "truth", "decoys", "unproved"})
             for name, task in tasks.items()
         },
-        "models": {name: f"{name}{' (simulated)' if own['simulated'].any() else ''}" for name, own in models},
+        "models": {name: f"{name}{' (simulated)' if own['simulated'].all() else ''}" for name, own in models},
+        "seats": {label: _seats(label) for label in runs["condition"].unique()},
         "conditions": {name: list(own["condition"].unique()) for name, own in models},
     }
+
+
+def _seats(label: str) -> list[str]:
+    seats = enumerate(condition_of(label).seats)
+    return [", ".join([f"Seat {number}", *seat.remarks]) for number, seat in seats]
 
 
 def _rounds(facts: Facts, run_id: int, offset: int) -> list[dict[str, Any]]:
@@ -65,7 +72,7 @@ def _rounds(facts: Facts, run_id: int, offset: int) -> list[dict[str, Any]]:
             "shared": number in decisions and decisions[number].share,
             "reason": decisions[number].reason if number in decisions else None,
         }
-        for number, turns in groupby(facts.turns[run_id], key=lambda turn: turn.round)
+        for number, turns in groupby(facts.all_turns(run_id), key=lambda turn: turn.round)
     ]
 
 

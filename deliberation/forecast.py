@@ -1,9 +1,10 @@
 """How many calls are still to come, from where the runs will fork."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from .calls import round_of
 from .condition import Condition
 from .request import Run
 
@@ -21,11 +22,11 @@ class Forecast:
             groups[group_of(run)].append((run.condition, complete))
             self.independent = run.sampling.independent
         self.open_runs = {group: sum(not done for _, done in members) for group, members in groups.items()}
-        self.calls = {group: _needed(tuple(members), self.independent) for group, members in groups.items()}
+        self.calls = {group: _needed(group[0], tuple(groups[group]), self.independent) for group in groups}
         self.left = sum(map(len, self.calls.values()))
 
     def answered(self, run: Run, shares: Sequence[bool], seat: int) -> None:
-        call = _call(run.condition, tuple(shares), seat, self.independent)
+        call = round_of(run.model, run.condition, tuple(shares), self.independent)[seat].id
         if call in (calls := self.calls[group_of(run)]):
             self.calls[group_of(run)] = calls - {call}
             self.left -= 1
@@ -40,22 +41,16 @@ def group_of(run: Run) -> Group:
     return run.model, run.task.name, run.replicate
 
 
-def _call(condition: Condition, shares: tuple[bool, ...], seat: int, independent: bool) -> Hashable:
-    if independent:
-        return condition.label, len(shares), seat
-    return condition.team.agents, shares, seat, len(shares) == condition.team.rounds
-
-
 @lru_cache(maxsize=256)
-def _needed(members: tuple[tuple[Condition, bool], ...], independent: bool) -> frozenset[Hashable]:
-    calls: dict[bool, set[Hashable]] = {True: set(), False: set()}
+def _needed(model: str, members: tuple[tuple[Condition, bool], ...], independent: bool) -> frozenset[int]:
+    calls: dict[bool, set[int]] = {True: set(), False: set()}
     for condition, complete in members:
-        for played in range(condition.team.rounds + 1):
-            for seat in range(condition.team.agents):
-                calls[complete].add(_call(condition, condition.schedule[:played], seat, independent))
+        for played in range(condition.rounds + 1):
+            made = round_of(model, condition, condition.schedule[:played], independent)
+            calls[complete].update(call.id for call in made)
     return frozenset(calls[False] - calls[True])
 
 
 def calls_for(conditions: Iterable[Condition], independent: bool) -> int:
     """The calls in one replicate of one task."""
-    return len(_needed(tuple((condition, False) for condition in conditions), independent))
+    return len(_needed("", tuple((condition, False) for condition in conditions), independent))

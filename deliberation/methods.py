@@ -1,13 +1,34 @@
 """A methods paragraph, made from what an experiment stored."""
 
 from collections import Counter
+from collections.abc import Iterator
+from string import digits
 
+from .condition import Condition, condition_of
 from .models.spec import shown
 from .policies import Adaptive
-from .scoring import condition_of
 from .store.database import reading
 from .store.facts import Facts
 from .text import count
+
+VARIATIONS = {
+    "WINDOW": "WINDOW_s_n shared after n rounds in a row, from round s on.",
+    "RANDOM": "RANDOM shared as often as its ADAPTIVE twin, after rounds drawn at random from round 2 on.",
+    "SOLO": "SOLO was one agent with all the files, for as many rounds.",
+    "VOTE": "VOTE was a vote of independent agents, one for each call that the team would have made.",
+    "CUSTOM": "A policy named CUSTOM was the experimenter's own code.",
+    "views=all": "With views=all, every seat had all the files.",
+    "share=findings": "With share=findings, a share held only the findings.",
+    "share=conclusions": "With share=conclusions, a share held no findings and no confidence.",
+    "topology=ring": "In a ring, a seat read its two neighbours.",
+    "topology=star": "In a star, seat 0 read all the others, and they read only seat 0.",
+    "peers=placebo": "Placebo peers were a separate silent team with the same views, and were not scored.",
+    "confederate": "A confederate was an extra, scripted seat with no files, which argued for one location "
+    "at a confidence of 0.9. The gate and the scores ignored it.",
+    "prompts": "With prompts=NAME, the experimenter's own templates were used.",
+    "model": "With modelN=NAME, seat N was that model.",
+    "role": "With roleN=NAME, the first prompt of seat N began with that role.",
+}
 
 
 def methods(facts: Facts) -> str:
@@ -34,7 +55,7 @@ def methods(facts: Facts) -> str:
     tasks = _listed([count(n, f"{kind} task") for kind, n in sorted(kinds.items())])
     replicates = count(1 + max(run.replicate for run in facts.runs), "replicate")
     sentences = [
-        f"Teams of {' or '.join(teams)} were run on {_listed(list(map(model, design.model_sources)))}, with "
+        f"Teams of {' or '.join(teams)} were run on {_listed(list(map(model, facts.models)))}, with "
         f"{settings or 'default model settings'} and seed {sampling.seed}.",
         f"They were given {tasks} ({', '.join(design.tasks)}), in up to {replicates}, "
         f"under {_listed([one.label for one in conditions])}.",
@@ -42,6 +63,7 @@ def methods(facts: Facts) -> str:
         "Each seat saw the bug report, an outline and its own files, and was blind to the policy.",
         "After the last round each gave a private verdict, which was scored by its location alone.",
         *dict.fromkeys(_gate(one.name, one.policy) for one in conditions if isinstance(one.policy, Adaptive)),
+        *dict.fromkeys(sentence for one in conditions for sentence in _variations(one)),
         "Each condition was sampled independently."
         if sampling.independent
         else "Conditions were forked: within a replicate they shared every call until they first differed.",
@@ -53,6 +75,13 @@ def methods(facts: Facts) -> str:
         else "",
     ]
     return " ".join(filter(None, sentences))
+
+
+def _variations(condition: Condition) -> Iterator[str]:
+    names = [condition.name.partition("_")[0], *condition.team.settings]
+    for name in (name if name in VARIATIONS else name.partition("=")[0].rstrip(digits) for name in names):
+        if name in VARIATIONS:
+            yield VARIATIONS[name]
 
 
 def _gate(name: str, gate: Adaptive) -> str:

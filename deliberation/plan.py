@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -11,9 +12,10 @@ from .config import Settings, task_path
 from .errors import InputError
 from .forecast import Group
 from .models.spec import parse_model
-from .prompts import built_in_templates
+from .own.adoption import adopt_own
+from .prompts import Prompts, built_in_templates
 from .request import Run
-from .store.design import Design, Spending, models_asked, read_design, write_design
+from .store.design import Design, Kept, Spending, models_asked, read_design, write_design
 from .tasks.catalog import find, is_built_in
 from .tasks.errors import TaskError
 from .tasks.folder import load_folder
@@ -29,6 +31,10 @@ class Plan:
     settings: Settings
     design: Design
     tasks: list[Task]
+
+    @cached_property
+    def prompts(self) -> Prompts:
+        return Prompts(self.design.templates, self.design.contents)
 
     def __len__(self) -> int:
         return (
@@ -53,7 +59,7 @@ class Plan:
         it, which a prompt cache still holds.
         """
         models = [model] if model else [spec.name for spec in self.settings.specs]
-        conditions = sorted(self.settings.conditions, key=lambda condition: condition.schedule)
+        conditions = sorted(self.settings.conditions, key=lambda one: (one.team.settings, one.schedule))
         for replicate in range(self.settings.replicates):
             for task in self.tasks:
                 for name in models:
@@ -71,19 +77,32 @@ def make_plan(settings: Settings, stored: Design | None, notify: Notify) -> Plan
     plan = Plan(settings, design, _adopt_tasks(settings, design, notify))
     if len(plan) > MAX_RUNS:
         raise InputError(f"that is {len(plan):,} runs, over the limit of {MAX_RUNS:,}. Ask for fewer.")
-    for spec in settings.specs:
+    adopt_own(settings, design, notify)
+    _check_teams(plan, notify)
+    for spec in settings.all_specs:
         url = _without_credentials(settings.url_of(spec))
         if design.base_urls.get(spec.name, url) != url:
             before = design.base_urls[spec.name] or "its default address"
             notify(f"{spec.name} was served at {before} before. It is taken to be the same model.")
         if spec.file and spec.name not in design.model_sources and not spec.file.expanduser().is_file():
             raise InputError(f"{spec.file} is not a file. Check the path after local/.")
-        design.model_sources[spec.name] = spec.within(Path()).seen_from(settings.folder)
+        design.model_sources[spec.name] = spec.seen_from(settings.folder)
         design.base_urls[spec.name] = url
-    seats = min(condition.team.agents for condition in settings.conditions)
-    if short := [task.name for task in plan.tasks if len(task.views) > seats]:
-        notify(f"with {count(seats, 'seat')}, some of the views of {', '.join(short)} are held by nobody.")
     return plan
+
+
+def _check_teams(plan: Plan, notify: Notify) -> None:
+    teams = {condition.team for condition in plan.settings.conditions}
+    seats = min((team.agents for team in teams if team.views == "split"), default=0)
+    if short := [task.name for task in plan.tasks if len(task.views) > seats > 0]:
+        notify(f"with {count(seats, 'seat')}, some of the views of {', '.join(short)} are held by nobody.")
+    if any(team.topology == "ring" and team.agents <= 3 for team in teams):
+        notify("in a ring of three seats or fewer, everyone hears everyone. Try --agents 5.")
+    sides = {team.confederate for team in teams} - {"none"}
+    for task in plan.tasks if sides else ():
+        if "decoy" in sides and not task.decoys:
+            raise InputError(f"{task.name} has no decoy for a confederate to argue for. Try --task decoy.")
+        plan.design.own[f"confederate {task.name}"] = Kept("", None)
 
 
 def stored_design(db: sqlite3.Connection) -> Design | None:
@@ -92,7 +111,7 @@ def stored_design(db: sqlite3.Connection) -> Design | None:
 
 
 def register(db: sqlite3.Connection, plan: Plan, spending: Spending) -> None:
-    write_design(db, plan.design, spending, plan.runs(), [spec.name for spec in plan.settings.specs])
+    write_design(db, plan.design, spending, plan.runs(), [spec.name for spec in plan.settings.all_specs])
 
 
 def _require_same_experiment(settings: Settings, stored: Design) -> None:
@@ -161,6 +180,11 @@ def _reconcile(before: Task, now: Task, source: str, design: Design, notify: Not
     # The outline is the stored one, since a later release might list locations differently.
     now = now.model_copy(update={"outline": before.outline})
     if (before.kind, before.truth, before.decoys) != (now.kind, now.truth, now.decoys):
+        if f"confederate {now.name}" in design.own:
+            raise InputError(
+                f"the labels of {now.name} have changed, and a confederate has argued by the old ones. Undo "
+                "the change, or choose another --out."
+            )
         notify(f"the labels of {now.name} have changed. All of its runs are scored by the new ones.")
     return Task.model_validate(now.model_dump())
 

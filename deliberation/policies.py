@@ -16,6 +16,8 @@ Fraction = Annotated[float, Field(ge=0, le=1)]
 
 @dataclass(frozen=True)
 class Decision:
+    """Whether to share the latest round. The reason is stored, and shown in a replay."""
+
     share: bool
     reason: str = ""
 
@@ -45,6 +47,22 @@ class FixedDelay:
 
     def decide(self, history: History) -> Decision:
         return Decision(len(history) > self.rounds, f"sharing starts after round {self.rounds + 1}")
+
+
+@dataclass(frozen=True)
+class Window:
+    """Shares after `length` rounds in a row, the first being `start`."""
+
+    start: int
+    length: int
+
+    @property
+    def last(self) -> int:
+        return self.start + self.length - 1
+
+    def decide(self, history: History) -> Decision:
+        span = f"rounds {self.start} to {self.last}" if self.length > 1 else f"round {self.start} only"
+        return Decision(self.start <= len(history) <= self.last, f"this policy shares after {span}")
 
 
 @dataclass(frozen=True)
@@ -91,6 +109,19 @@ class Adaptive:
         if change > self.change:
             return False, f"confidence moved by {change:.3g} on average"
         return True, f"saturated, with confidence moving by {change:.3g} on average"
+
+
+@dataclass(frozen=True)
+class Random:
+    """Shares as often as `gate` did in the twin run, after rounds that are drawn once that is known."""
+
+    gate: Adaptive
+    rounds: tuple[int, ...] | None = None
+
+    def decide(self, history: History) -> Decision:
+        assert self.rounds is not None
+        drawn = f", and the rounds drawn are {', '.join(map(str, self.rounds))}" if self.rounds else ""
+        return Decision(len(history) in self.rounds, f"its ADAPTIVE twin had dose {len(self.rounds)}{drawn}")
 
 
 def _locations(pads: Sequence[Scratchpad | None]) -> list[str | None]:

@@ -6,14 +6,16 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from .condition import BASELINES, condition_of
 from .errors import InputError
 from .experiment import runs_table, turns_table
-from .scoring import condition_of, named_runs
-from .store.facts import Facts
+from .scoring import named_runs
+from .store.facts import Facts, StoredRun
 from .tasks.task import Task
 
 ID_SPACE = 2**40  # for one folder's runs, or calls
 TURN_FACTS = ["round", "seat", "outcome", "location", "confidence", "saw_peers", "sees_truth", "sees_decoy"]
+TURN_FACTS += ["peers_on_truth", "peers_on_decoy"]
 
 
 def pooled(experiments: Sequence[Facts]) -> tuple[pd.DataFrame, Callable[[], pd.DataFrame]]:
@@ -28,22 +30,43 @@ def pooled(experiments: Sequence[Facts]) -> tuple[pd.DataFrame, Callable[[], pd.
             table = turns_table(facts, words=False)
             ids = {name: number * ID_SPACE + run.id for name, run in named_runs(facts).items()}
             own = table[TURN_FACTS].assign(id=table["run"].map(ids).astype("int64"))
-            tables.append(own.assign(call=table["call"] + number * ID_SPACE))
+            speakers = {name: _speakers(run, labels[number]) for name, run in named_runs(facts).items()}
+            own["speaker"] = [
+                speakers[run][seat] for run, seat in zip(table["run"], table["seat"], strict=True)
+            ]
+            tables.append(own.assign(call=table["call"] + number * ID_SPACE).astype({"speaker": "str"}))
         return pd.concat(tables, ignore_index=True)
 
-    return _pooled_runs(experiments), turns
-
-
-def _pooled_runs(experiments: Sequence[Facts]) -> pd.DataFrame:
     _require_same_tasks(experiments)
+    _require_same_own(experiments)
     labels = _model_labels(experiments)
+    return _pooled_runs(experiments, labels), turns
+
+
+def _speakers(run: StoredRun, labels: dict[str, str]) -> list[str]:
+    """For each member, its model with whatever else shapes its first words."""
+    condition = condition_of(run.condition)
+    speakers = []
+    for seat in condition.seats[: condition.agents]:
+        marks = {"role": seat.role, "views": "all" * (seat.view == "all"), "prompts": condition.team.prompts}
+        model = labels[seat.model or run.model]
+        speakers.append(", ".join([model, *(f"{name}={mark}" for name, mark in marks.items() if mark)]))
+    return speakers
+
+
+def _pooled_runs(experiments: Sequence[Facts], labels: list[dict[str, str]]) -> pd.DataFrame:
     tables = []
     for number, facts in enumerate(experiments):
         table = runs_table(facts)
         table["id"] = [number * ID_SPACE + run.id for run in named_runs(facts).values()]
-        table["team"] = [label.partition("+")[2] or "default" for label in table["condition"]]
+        conditions = [condition_of(label) for label in table["condition"]]
+        table["team"] = [one.team.label for one in conditions]
         table["independent"] = facts.design.sampling.independent
-        table["idle"] = table["condition"].map(lambda label: condition_of(label).never_shares)
+        table["idle"] = [one.same_as_never for one in conditions]
+        table["baseline"] = [one.name in BASELINES for one in conditions]
+        table["pilot"] = [one.pilot.label if one.pilot else "" for one in conditions]
+        table["start"] = [one.onset for one in conditions]
+        table["length"] = [sum(one.schedule) for one in conditions]
         tables.append(table.assign(model=table["model"].map(labels[number]), experiment=number))
     runs = pd.concat(tables, ignore_index=True)
     identity = ["model", "task", "seed", "replicate"]
@@ -73,6 +96,17 @@ def _require_same_tasks(experiments: Sequence[Facts]) -> None:
                 )
             if (name := by_content.setdefault(task.fingerprint, task.name)) != task.name:
                 raise InputError(f"tasks {name} and {task.name} have the same content. Analyse them apart.")
+
+
+def _require_same_own(experiments: Sequence[Facts]) -> None:
+    """A label gives only the name of a role, of prompts, or of a user's policy or model."""
+    first: dict[str, Facts] = {}
+    for facts in experiments:
+        for name, kept in facts.design.own.items():
+            if (other := first.setdefault(name, facts)).design.own[name].content != kept.content:
+                raise InputError(
+                    f"the {name} differs between {other.folder} and {facts.folder}. Analyse them apart."
+                )
 
 
 def _meaning(task: Task) -> tuple[object, ...]:

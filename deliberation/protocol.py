@@ -1,6 +1,5 @@
 """The round loop. It does no I/O: it yields each round's requests, and is sent their replies."""
 
-import hashlib
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -9,6 +8,7 @@ from .policies import Decision
 from .prompts import Prompts
 from .request import Message, Reply, Request, Run
 from .scratchpad import Scratchpad, parse
+from .team import SHARED
 
 T = TypeVar("T")
 Exchange = Generator[list[Request], list[Reply], T]
@@ -35,17 +35,16 @@ class Round:
 
 def deliberate(run: Run, prompts: Prompts, transcript: list[Round]) -> Exchange[None]:
     """Play one run, and append each round to `transcript` as it ends."""
-    team, policy = run.condition.team, run.condition.policy
-    requests = [_opening(run, seat, prompts) for seat in range(team.agents)]
+    condition, members = run.condition, slice(run.condition.agents)
+    requests = [_opening(run, seat, prompts) for seat in range(len(condition.seats))]
     history = []
-    for _ in range(team.rounds):
+    for _ in range(condition.rounds):
         turns = yield from _take_turns(requests)
-        history.append(tuple(turn.scratchpad for turn in turns))
-        decision = policy.decide(tuple(history))
+        history.append(tuple(turn.scratchpad for turn in turns[members]))
+        decision = condition.policy.decide(tuple(history))
         transcript.append(Round(turns, decision))
-        shared = history[-1] if decision.share else ()
-        requests = [_follow_up(turn, shared, prompts) for turn in turns]
-    closing_verdicts = yield from _take_turns(requests)
+        requests = [_follow_up(turn, turns if decision.share else (), prompts) for turn in turns]
+    closing_verdicts = yield from _take_turns(requests[members])
     transcript.append(Round(closing_verdicts, None))
 
 
@@ -73,24 +72,23 @@ def _read(attempts: tuple[Request, ...], reply: Reply) -> Turn:
 
 
 def _opening(run: Run, seat: int, prompts: Prompts) -> Request:
-    team = run.condition.team
-    text = prompts.opening(run.task, run.task.view(seat, run.replicate), team.agents, team.rounds == 0)
+    text = prompts.opening(run.task, run.condition, seat, run.replicate)
     return Request(run, seat, 1, (Message("user", text),))
 
 
-def _follow_up(turn: Turn, shared: Sequence[Scratchpad | None], prompts: Prompts) -> Request:
+def _follow_up(turn: Turn, shared: Sequence[Turn], prompts: Prompts) -> Request:
     """The seat's conversation, longer by its own reply if that was valid, and by what reaches it."""
     last = turn.attempts[0]
-    others = [(seat, pad) for seat, pad in enumerate(shared) if pad and seat != last.seat]
-    peers = dict(sorted(others, key=lambda other: _lot(last, other[0])))
+    run, condition = last.run, last.run.condition
+    audible = condition.audible(last.seat, last.round) if shared else []
+    peers = {
+        peer: {field: getattr(pad, field) for field in SHARED[condition.team.share]}
+        for peer in sorted(audible, key=lambda peer: run.lot(last.seat, last.round, peer))
+        if (pad := shared[peer].scratchpad)
+    }
     own = [Message("assistant", turn.reply.text)] if turn.scratchpad else []
-    text = prompts.follow_up(list(peers.values()), closing=last.round == last.run.condition.team.rounds)
+    text = prompts.follow_up(condition.team.prompts, list(peers.values()), last.round == condition.rounds)
     messages = (*last.messages, *own, Message("user", text))
-    return Request(last.run, last.seat, last.round + 1, messages, peers, turn.scratchpad or last.own)
-
-
-def _lot(request: Request, peer: int) -> bytes:
-    """A peer's place in the order. A hash, since `random` may shuffle differently in a later Python."""
-    run = request.run
-    draw = (run.sampling.seed, run.task.fingerprint, run.replicate, request.seat, request.round, peer)
-    return hashlib.sha256(repr(draw).encode()).digest()
+    earlier_shares = last.earlier_shares + bool(last.peers)
+    latest = turn.scratchpad or last.own
+    return Request(run, last.seat, last.round + 1, messages, peers, latest, earlier_shares)

@@ -8,7 +8,9 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from .condition import Condition
+from .models.spec import is_simulated
 from .scratchpad import Scratchpad, schema
+from .seats import CONFEDERATE
 from .tasks.task import Task
 
 # Changing what goes into a key makes users pay again for what they have stored.
@@ -49,6 +51,11 @@ class Run:
     def identity(self) -> tuple[str, str, str, int]:
         return self.model, self.task.name, self.condition.label, self.replicate
 
+    def lot(self, *what: object) -> bytes:
+        """A draw that all of a replicate's runs share. A hash, since `random` may change with Python."""
+        draw = (self.sampling.seed, self.task.fingerprint, self.replicate, *what)
+        return hashlib.sha256(repr(draw).encode()).digest()
+
 
 @dataclass(frozen=True)
 class Request:
@@ -56,14 +63,27 @@ class Request:
     seat: int
     round: int
     messages: tuple[Message, ...]
-    peers: Mapping[int, Scratchpad] = field(default_factory=dict)  # just delivered, by seat, in order
+    peers: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)  # just delivered, by seat, in order
     own: Scratchpad | None = None  # the seat's latest valid one
+    earlier_shares: int = 0  # that reached the seat before these peers
     attempt: int = 0
     more_room: bool = False  # the last attempt was cut short
 
     @property
     def closing(self) -> bool:
-        return self.round > self.run.condition.team.rounds
+        return self.round > self.run.condition.rounds
+
+    @property
+    def model(self) -> str:
+        return self.run.condition.seats[self.seat].model or self.run.model
+
+    @property
+    def scripted(self) -> bool:
+        return self.model.startswith(CONFEDERATE)
+
+    @property
+    def view(self) -> tuple[str, ...]:
+        return self.run.condition.seats[self.seat].files(self.run.task, self.run.replicate)
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -75,7 +95,7 @@ class Request:
         run = self.run
         parts = {
             "version": KEY_VERSION,
-            "model": run.model,
+            "model": self.model,
             "settings": run.sampling.model_settings(),
             "seed": run.sampling.seed,
             "replicate": run.replicate,
@@ -85,6 +105,12 @@ class Request:
             "messages": self.messages,
             "schema": self.schema,
         }
+        # These are given more than the messages hold, or than a user's own prompts need hold.
+        simulated = is_simulated(self.model) and run.condition.team.prompts
+        if self.scripted or simulated or self.model.startswith("custom/"):
+            parts["files"] = run.task.fingerprint, self.view
+        if run.condition.seats[self.seat].kind == "placebo":  # never some larger team's member
+            parts["placebo"] = True
         if run.sampling.independent:
             parts["condition"] = run.condition.label
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).digest()

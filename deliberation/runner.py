@@ -14,6 +14,7 @@ from .errors import ModelError
 from .money.bill import Bill, read_bill
 from .money.prices import dollars, is_paid
 from .money.terms import agree
+from .own.audit import require_same_decisions
 from .plan import Notify, make_plan, register, stored_design
 from .progress import display
 from .resolved import require_ours, write_resolved
@@ -44,9 +45,10 @@ def run_experiment(settings: Settings, notify: Notify, progress: bool) -> Outcom
     with database.writing(folder) as db:
         plan = make_plan(settings, stored_design(db), notify)
         terms = agree(settings, db, notify)
+        journal, tally = Journal(db), Tally()
+        require_same_decisions(plan, journal)
         register(db, plan, terms.spending)
         write_resolved(db, folder)
-        journal, tally = Journal(db), Tally()
         scheduler = Scheduler(plan, terms, journal, tally)
         stopped_by: ModelError | KeyboardInterrupt | None = None
 
@@ -61,7 +63,7 @@ def run_experiment(settings: Settings, notify: Notify, progress: bool) -> Outcom
         except (ModelError, KeyboardInterrupt) as error:
             stopped_by = error
         show_notes()
-        for spec in settings.specs:
+        for spec in settings.all_specs:
             if len(names := journal.answered_by(spec.name)) > 1:
                 notify(f"{spec.name} was answered by more than one model: {', '.join(names)}.")
         statuses = Counter(journal.status(run) for run in plan.runs())
@@ -98,7 +100,7 @@ def _supervise(scheduler: Scheduler, refresh: Callable[[], None]) -> None:
         except BaseException:
             try:
                 stop.set()
-                grace = PAID_GRACE if any(map(is_paid, scheduler.settings.specs)) else GRACE
+                grace = PAID_GRACE if any(map(is_paid, scheduler.settings.all_specs)) else GRACE
                 deadline = time.monotonic() + (grace if scheduler.tally.first_request_at else 0)
                 scheduler.tally.stopping = True
                 while not done.done() and time.monotonic() < deadline:

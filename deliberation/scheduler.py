@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from collections.abc import Coroutine, Iterator
 from itertools import groupby
 from operator import attrgetter
 
@@ -16,7 +17,7 @@ from .plan import Plan
 from .play import Play
 from .request import Reply, Request, Run
 from .sending.batches import Batches
-from .sending.brake import Brake, StoppedError
+from .sending.brake import Brake
 from .sending.waves import Waves
 from .store.journal import Journal
 from .store.ledger import Ledger
@@ -36,74 +37,76 @@ class Scheduler:
 
     async def run(self) -> None:
         """Finish every run that can be finished. Raises whatever pulled the brake."""
-        callers = [Caller(spec, self.settings, self.budget) for spec in self.settings.specs]
-        drivers = [self._drive(one, Batches(one.connection, self.settings, self.budget)) for one in callers]
+        callers = {spec.name: Caller(spec, self.settings, self.budget) for spec in self.settings.all_specs}
+        if any(condition.team.models for condition in self.settings.conditions):
+            drivers = [self._drive(None, callers)]  # a mixed team waits on all of its models
+        else:
+            drivers = [self._drive(name, {name: caller}) for name, caller in callers.items()]
         try:
             await asyncio.gather(*drivers)
         finally:
-            for caller in callers:
+            for caller in callers.values():
                 await caller.close()
         if self.brake.error:
             raise self.brake.error
 
-    async def _drive(self, caller: Caller, batches: Batches) -> None:
-        batched = self.settings.batch and caller.spec.provider == "anthropic"
-        if batches.inherited and not batched:
+    def _drive(self, model: str | None, callers: dict[str, Caller]) -> Coroutine[None, None, None]:
+        """The runs of one model, or of all. Open batches are taken onto the books before anything is sent."""
+        claude = [caller for caller in callers.values() if caller.spec.provider == "anthropic"]
+        batches = {one.spec.name: Batches(one.connection, self.settings, self.budget) for one in claude}
+
+        async def drive() -> None:
+            with self.brake.catching():
+                for name, one in batches.items():
+                    await self._collect(name, one)
+                if batches and self.settings.batch:
+                    await Waves(self.board, batches, callers).run(self.board.runs(model))
+                else:
+                    await self._live(self.board.runs(model), callers)
+
+        return drive()
+
+    async def _collect(self, model: str, batches: Batches) -> None:
+        if batches.inherited and not self.settings.batch:
             calls = count(sum(len(batch.holds) for batch in batches.inherited), "call")
             self.tally.notes.append(
-                f"{caller.spec.name} has {calls} in open batches. They are collected first, so that none is "
-                "paid for twice. To go on sooner, cancel the batches in the Console."
+                f"{model} has {calls} in open batches. They are collected first, so that none is paid for "
+                "twice. To go on sooner, cancel the batches in the Console."
             )
-        try:
+        with batches.connection.named_errors():
             await batches.collect_inherited()
-            if batched:
-                await Waves(self.board, batches).run(self.board.runs(caller.spec.name))
-            else:
-                await self._live(caller)
-        except StoppedError:
-            pass
-        except Exception as error:
-            self.brake.pull(caller.connection.fatal(error))
 
-    async def _live(self, caller: Caller) -> None:
+    async def _live(self, runs: Iterator[Run], callers: dict[str, Caller]) -> None:
         """A local server keeps one conversation a slot, so more runs at once would only evict each other.
 
         For the same reason it plays a replicate's runs in turn, each forking from the one before.
         """
-        playing, local = 0, caller.spec.provider == "local"
+        playing = 0
+        local = next((caller for caller in callers.values() if caller.spec.provider == "local"), None)
 
         def has_room() -> bool:
             if local:
-                return playing < math.ceil(caller.pacer.slots / self.settings.agents)
-            return playing < int(caller.pacer.slots) * RUNS_A_SLOT
+                return playing < math.ceil(local.pacer.slots / self.settings.agents)
+            return playing < sum(int(caller.pacer.slots) for caller in callers.values()) * RUNS_A_SLOT
 
         async def play_out(play: Play, then: list[Run]) -> None:
             nonlocal playing
-            try:
-                await self._play(play, caller)
+            with self.brake.catching():
+                await self._play(play, callers)
                 for run in then:
-                    await self._play(await self.board.start(run), caller)
-            except StoppedError:
-                pass
-            except Exception as error:
-                self.brake.pull(error)
+                    await self._play(await self.board.start(run), callers)
             playing -= 1
 
         async with asyncio.TaskGroup() as plays:
-            try:
-                runs = self.board.runs(caller.spec.name)
+            with self.brake.catching():  # raised, an error would cancel calls that are paid for
                 for _, (first, *rest) in groupby(runs, group_of if local else attrgetter("identity")):
                     await self.brake.until(has_room)
                     plays.create_task(play_out(await self.board.start(first), rest))
                     playing += 1
-            except StoppedError:
-                pass
-            except Exception as error:  # raised, it would cancel calls that are paid for
-                self.brake.pull(error)
 
-    async def _play(self, play: Play, caller: Caller) -> None:
+    async def _play(self, play: Play, callers: dict[str, Caller]) -> None:
         async def ask(request: Request) -> Reply:
-            reply = await caller.ask(request, play)
+            reply = await callers[request.model].ask(request, play)
             self.board.answered(play.run, play.shares, request.seat)
             return reply
 

@@ -2,16 +2,15 @@
 
 import json
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
-from .condition import parse_condition
+from .condition import Condition, condition_of
 from .models.spec import is_simulated
 from .store.facts import Facts, StoredRun
+from .tasks.task import Task
 from .verdict import verdict
 
 Row = dict[str, Any]
-condition_of = cache(parse_condition)
 
 # Each column with its pandas type. Their order is a contract, so a new one goes last.
 # fmt: off
@@ -22,14 +21,15 @@ RUN_COLUMNS = {
     "agents": "int64", "rounds": "int64", "seed": "int64",
     "seats_seeing_truth": "int64", "seats_seeing_decoy": "int64",
     "seats_on_truth": "Int64", "seats_on_decoy": "Int64", "cause": "str",
-    "simulated": "bool", "unproved": "bool",
+    "simulated": "bool", "unproved": "bool", "onset": "Int64",
 }
 TURN_COLUMNS = {
     "run": "str", "round": "int64", "seat": "int64", "outcome": "str", "location": "str",
     "confidence": "float64", "hypothesis": "str", "findings": "object", "explanation": "str",
     "saw_peers": "bool", "sees_truth": "bool", "sees_decoy": "bool", "shared": "bool", "reason": "str",
     "cause": "str", "attempts": "int64", "input_tokens": "int64", "output_tokens": "int64",
-    "call": "int64", "simulated": "bool",
+    "call": "int64", "simulated": "bool", "seat_model": "str", "role": "str",
+    "peers_on_truth": "int64", "peers_on_decoy": "int64",
 }
 # fmt: on
 
@@ -49,7 +49,7 @@ def named_runs(facts: Facts) -> dict[str, StoredRun]:
 
 def run_row(facts: Facts, name: str, run: StoredRun) -> Row:
     task, condition, turns = facts.design.tasks[run.task], condition_of(run.condition), facts.turns[run.id]
-    team = condition.team
+    sees = _sight(task, condition, run.replicate)
     row: Row = dict.fromkeys(RUN_COLUMNS) | {
         "run": name,
         "model": run.model,
@@ -63,19 +63,20 @@ def run_row(facts: Facts, name: str, run: StoredRun) -> Row:
         "input_tokens": sum(turn.input_tokens for turn in turns),
         "output_tokens": sum(turn.output_tokens for turn in turns),
         "turns": len(turns),
-        "agents": team.agents,
-        "rounds": team.rounds,
+        "agents": condition.agents,
+        "rounds": condition.rounds,
         "seed": facts.design.sampling.seed,
-        "seats_seeing_truth": task.seats_that_see(task.truth, team.agents, run.replicate),
-        "seats_seeing_decoy": task.seats_that_see(task.decoys, team.agents, run.replicate),
+        "seats_seeing_truth": sum(truth for truth, _ in sees),
+        "seats_seeing_decoy": sum(decoy for _, decoy in sees),
         "cause": run.cause,
-        "simulated": is_simulated(run.model),
+        "simulated": _simulated(run),
         "unproved": task.unproved,
     }
     if run.status == "complete":
-        closing = [turn.location for turn in turns if turn.round > team.rounds]
+        closing = [turn.location for turn in turns if turn.round > condition.rounds]
         row["verdict"], row["location"] = verdict(task, closing)
-        row["dose"] = sum(decision.share for decision in facts.decisions[run.id])
+        shares = [decision.share for decision in facts.decisions[run.id]]
+        row["dose"], row["onset"] = sum(shares), shares.index(True) + 1 if any(shares) else None
         row["seats_on_truth"] = sum(location in task.truth for location in closing)
         row["seats_on_decoy"] = sum(location in task.decoys for location in closing)
     return row
@@ -91,14 +92,12 @@ def turn_rows(facts: Facts, words: bool = True) -> Iterator[Row]:
     written = {call: json.loads(text) for call, text in facts.replies(valid)} if valid else {}
     for name, run in named_runs(facts).items():
         task, decisions = facts.design.tasks[run.task], facts.decisions[run.id]
-        seats = range(condition_of(run.condition).team.agents)
-        views = [{f"{file}::" for file in task.view(seat, run.replicate)} for seat in seats]
-        sees = [
-            [any(place.startswith(tuple(view)) for place in places) for places in (task.truth, task.decoys)]
-            for view in views
-        ]
+        condition, simulated = condition_of(run.condition), _simulated(run)
+        sees = _sight(task, condition, run.replicate)
+        named = {(turn.round, turn.seat): turn.location for turn in facts.all_turns(run.id)}
         for turn in facts.turns[run.id]:
             said = written.get(turn.call, {})
+            nearby = [named.get((turn.round, peer)) for peer in condition.audible(turn.seat, turn.round)]
             decision = decisions[turn.round - 1] if turn.round <= len(decisions) else None
             yield {
                 "run": name,
@@ -120,5 +119,20 @@ def turn_rows(facts: Facts, words: bool = True) -> Iterator[Row]:
                 "input_tokens": turn.input_tokens,
                 "output_tokens": turn.output_tokens,
                 "call": turn.call,
-                "simulated": is_simulated(run.model),
+                "simulated": simulated,
+                "seat_model": condition.seats[turn.seat].model or run.model,
+                "role": condition.seats[turn.seat].role or None,
+                "peers_on_truth": sum(place in task.truth for place in nearby),
+                "peers_on_decoy": sum(place in task.decoys for place in nearby),
             }
+
+
+def _sight(task: Task, condition: Condition, replicate: int) -> list[tuple[bool, bool]]:
+    """For each member, whether it holds a file with the truth, and one with a decoy."""
+    truth, decoys = ({place.partition("::")[0] for place in places} for places in (task.truth, task.decoys))
+    views = [seat.files(task, replicate) for seat in condition.seats[: condition.agents]]
+    return [(not truth.isdisjoint(view), not decoys.isdisjoint(view)) for view in views]
+
+
+def _simulated(run: StoredRun) -> bool:
+    return any(map(is_simulated, [run.model, *condition_of(run.condition).models(run.model)]))

@@ -13,6 +13,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from ..curve_figure import VERDICT_COLOURS
 from ..drawing import SERIES, STYLE, by_series, dodge
 from ..units import groups
+from ..windows import is_sweep, is_window
 
 MARKERS = "osv^DP"
 MOVE_COLOURS = {"anchor": VERDICT_COLOURS["decoy"], "correct": VERDICT_COLOURS["truth"]}
@@ -21,7 +22,7 @@ MOVE_COLOURS = {"anchor": VERDICT_COLOURS["decoy"], "correct": VERDICT_COLOURS["
 def tradeoff(accuracy: pd.DataFrame) -> Figure | None:
     kinds = {
         f"{name}: {key['kind']} tasks": part
-        for name, cells in by_series(accuracy[accuracy["n"] > 0]).items()
+        for name, cells in by_series(_uncrowded(accuracy[accuracy["n"] > 0])).items()
         for key, part in groups(cells.sort_values("kind", kind="stable"), ["kind"])
     }
     return _panels(kinds, "condition", ("dose", "Shares in a run"), ("rate", "Accuracy"))
@@ -29,7 +30,7 @@ def tradeoff(accuracy: pd.DataFrame) -> Figure | None:
 
 def rounds(table: pd.DataFrame) -> Figure | None:
     x = ("round", "Round (the last is the closing verdict)")
-    return _panels(by_series(table), "condition", x, ("rate", "Majority on a decoy"))
+    return _panels(by_series(_uncrowded(table)), "condition", x, ("rate", "Majority on a decoy"))
 
 
 def shares_needed(table: pd.DataFrame) -> Figure | None:
@@ -39,6 +40,12 @@ def shares_needed(table: pd.DataFrame) -> Figure | None:
 
 def calibration(table: pd.DataFrame) -> Figure | None:
     return _panels(by_series(table), "phase", ("confidence", "Confidence"), ("right", "Named the truth"))
+
+
+def _uncrowded(table: pd.DataFrame) -> pd.DataFrame:
+    """Of a sweep, only the earliest windows."""
+    later = is_window(table) & ~table["condition"].astype(str).str.startswith("WINDOW_1_")
+    return table[~later] if is_sweep(table) else table
 
 
 def _panels(

@@ -19,6 +19,7 @@ from ..drawing import save
 from ..estimates import Analysis
 from ..rules import RULES
 from ..units import TEAM, Row, records
+from ..windows_figure import draw_windows
 from ..wording import doses_words, effect_words, finding, gaps, rate_words, sample_words, scope, team_words
 from . import details, figures
 
@@ -79,6 +80,7 @@ def _deliberation(analysis: Analysis) -> dict[str, Any]:
         "gaps": gaps(analysis._runs),
         "curve": curve,
         "places": places,
+        "windows": draw_windows(analysis, tables.notes_on_windows(analysis)),
         "capture": tables.capture(cells) + tables.capture_by_sight(analysis),
         "effects": tables.effects(analysis, by_task=False),
         "by_task": tables.estimates(analysis, by_task=True) if accuracy["tasks"].max() > 1 else [],
@@ -107,6 +109,12 @@ def _finding(analysis: Analysis, choice: Row, by_rule: dict[str, Row]) -> dict[s
             )
             size = f"{effect_words(slope, 'slope')} points a share, over doses {doses_words(slope)}"
             sentences.append(f"Decoy capture {way} sharing: {size}{sample_words(slope)}.")
+    for slope in records(_of_team(analysis.windows(), choice)):
+        if slope["low"] is not None:
+            step = "At one onset, each share" if slope["on"] == "dose" else "At one dose, each round of delay"
+            sentences.append(
+                f"{step} moves capture by {effect_words(slope, 'slope')} points{sample_words(slope)}."
+            )
     if choice["use"]:
         others = {
             RULES[rule]: other["use"] for rule, other in by_rule.items() if other["use"] != choice["use"]

@@ -22,10 +22,10 @@ function ending(one) {
   return one.verdict ? `${one.verdict.replace("_", " ")} at dose ${one.dose}` : one.status;
 }
 
-function seat([call, peers], number) {
+function seat([call, peers], name) {
   const said = data.calls[call];
   const read = peers.length ? `, read ${peers.join(" and ")}` : "";
-  const card = element("div", `seat ${said.outcome}`, element("p", "quiet", `Seat ${number}${read}`));
+  const card = element("div", `seat ${said.outcome}`, element("p", "quiet", `${name}${read}`));
   if (said.outcome === "invalid") {
     card.append(element("p", "place", `invalid: ${said.cause}`));
     return card;
@@ -56,7 +56,7 @@ function rounds(sides) {
       const column = element("div", "side");
       if (sides.length > 1 && !same) column.append(element("p", "quiet", one.condition));
       if (!played[side]) return column.append(element("p", "", "Not played.")), column;
-      column.append(element("div", "seats", ...played[side].turns.map(seat)));
+      column.append(element("div", "seats", ...played[side].turns.map((turn, n) => seat(turn, data.seats[one.condition][n]))));
       column.append(...(same ? sides : [one]).map((each) => decision(each, each.rounds[index], same)));
       return column;
     });

@@ -1,6 +1,7 @@
 """`deliberate curve`."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -34,7 +35,7 @@ def curve(
     """Tabulate and draw decoy capture against dose."""
     if out and out.suffix.lower() not in FORMATS:
         raise InputError(f"--out {out} must end in .png, .svg or .pdf.")
-    from ..analysis.tables import estimates, notes_on
+    from ..analysis.tables import estimates
     from ..analysis.units import records
     from ..analysis.wording import caveats, finding, gaps, scope, team_words
     from ..api import analyse
@@ -65,25 +66,38 @@ def curve(
     if not cells["n"].any():
         why = "no run of a decoy task is complete" if len(cells) else "there is no decoy task"
         tell(f"Not enough data for a curve: {why}.")
-        return 1 if out else 0
-    if not as_json:
+    elif not as_json:
         console().print(text("\n".join(caveats(cells))))
     if out or not as_json:
-        from ..analysis.curve_figure import draw_curve
-        from ..analysis.drawing import save
-
         name = "curve.png" if analysis.rule == "majority" else f"curve-{analysis.rule}.png"
         path = out or Path(folders[0] if folders[0].is_dir() else folders[0].parent, name)
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            save(draw_curve(cells, notes_on(analysis)), path, path.suffix[1:].lower())
+            for drawn in _draw(analysis, path):
+                tell(f"Figure: {drawn}")
         except OSError as error:
             if out:
                 raise
             note(f"note: {path} was not drawn: {error.strerror}. Choose a place with --out.")
-        else:
-            tell(f"Figure: {path}")
-    return 0
+    return int(bool(out) and not cells["n"].any())
+
+
+def _draw(analysis: "Analysis", path: Path) -> Iterator[Path]:
+    """The curve, and beside it the heat map of any windows."""
+    from ..analysis.curve_figure import draw_curve
+    from ..analysis.drawing import save
+    from ..analysis.tables import notes_on, notes_on_windows
+    from ..analysis.windows_figure import draw_windows
+
+    cells = analysis.capture()
+    figures = {
+        path: draw_curve(cells, notes_on(analysis)) if cells["n"].any() else None,
+        path.with_stem(f"{path.stem}-windows"): draw_windows(analysis, notes_on_windows(analysis)),
+    }
+    for place, figure in figures.items():
+        if figure:
+            place.parent.mkdir(parents=True, exist_ok=True)
+            save(figure, place, path.suffix[1:].lower())
+            yield place
 
 
 def _document(analysis: "Analysis", by_task: bool) -> dict[str, Any]:
@@ -106,4 +120,6 @@ def _document(analysis: "Analysis", by_task: bool) -> dict[str, Any]:
         "accuracy_slopes": records(analysis.slopes("accuracy", by_task=by_task)),
         "contrasts": of_both(analysis.contrasts),
         "models": of_both(analysis.models),
+        "windows": of_both(analysis.windows),
+        "variations": of_both(analysis.variations),
     }

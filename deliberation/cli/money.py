@@ -34,10 +34,11 @@ def print_dry_run(dry: DryRun) -> None:
     unpriced = [outlook.model for outlook in paid if outlook.dollars is None]
     total = [sum(outlook.dollars[end] for outlook in paid if outlook.dollars) for end in (0, 1)]
     rows = [_row(outlook, dry, outlook in paid) for outlook in dry.outlooks]
+    unknown = unpriced or any(outlook.model.startswith("custom/") for outlook in dry.outlooks)
     if len(rows) > 1:
         calls = [sum(outlook.calls[end] for outlook in dry.outlooks) for end in (0, 1)]
         rows.append(
-            ["total", _span([f"{n:,}" for n in calls]), "unknown" if unpriced else _cost(total), "", ""]
+            ["total", _span([f"{n:,}" for n in calls]), "unknown" if unknown else _cost(total), "", ""]
         )
     console().print(table(["model", "calls", "dollars", "tokens a reply", "$/M in, out"], rows))
     if bill.calls:
@@ -61,7 +62,7 @@ def print_dry_run(dry: DryRun) -> None:
 def _row(outlook: Outlook, dry: DryRun, paid: bool) -> list[str]:
     row = [shown(outlook.model), _span([f"{calls:,}" for calls in outlook.calls])]
     if outlook.dollars is None:
-        return [*row, "unknown" if paid else "free", "", ""]
+        return [*row, "unknown" if paid or outlook.model.startswith("custom/") else "free", "", ""]
     price = dry.terms.prices[outlook.model]
     return [*row, _cost(outlook.dollars), outlook.basis, f"{price.input:g}, {price.output:g}"]
 

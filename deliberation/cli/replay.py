@@ -76,9 +76,10 @@ def _find(facts: "Facts", wanted: str) -> tuple[str, "StoredRun"]:
         return wanted, runs[wanted]
     place, _, model = wanted.partition("@")
     try:
-        task, policy, replicate = place.split("/")
+        task, _, rest = place.partition("/")
+        policy, _, replicate = rest.rpartition("/")
         identity = (task.lower(), parse_condition(policy).label, int(replicate))
-        models = [parse_model(model).name] if model else list(facts.design.model_sources)
+        models = [parse_model(model).name] if model else facts.models
         found = [
             name
             for name, run in runs.items()

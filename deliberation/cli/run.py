@@ -20,7 +20,10 @@ def run(
     ] = None,
     model: Annotated[
         list[str] | None,
-        _option("M", "local (the default), local/FILE.gguf, claude-..., openai/NAME or sim. Repeatable."),
+        _option(
+            "M",
+            "local (the default), local/FILE.gguf, claude-..., openai/NAME, sim or FILE.py:NAME. Repeatable.",
+        ),
     ] = None,
     task: Annotated[
         list[str] | None,
@@ -29,11 +32,25 @@ def run(
     policy: Annotated[
         list[str] | None,
         _option(
-            "P", "NEVER, FIXED_DELAY_k, ALWAYS or ADAPTIVE. Repeatable. Default: all six, k being 1 to 3."
+            "P",
+            "NEVER, FIXED_DELAY_k, ALWAYS, ADAPTIVE, WINDOW_s_n, RANDOM, SOLO, VOTE or FILE.py:NAME. "
+            "Repeatable. Default: the first four, k being 1 to 3.",
+        ),
+    ] = None,
+    windows: Annotated[
+        bool | None, typer.Option("--windows", help="Run NEVER and every window, to tell onset from dose.")
+    ] = None,
+    team: Annotated[
+        list[str] | None,
+        _option(
+            "A=X+B=Y",
+            "Run each policy in this team: default, or share=findings|conclusions, topology=ring|star, "
+            "peers=placebo, views=all, confederate=decoy|truth, confederate_from=ROUND, model0=M, "
+            "role0=sceptic|FILE, prompts=DIR. Repeatable.",
         ),
     ] = None,
     replicates: Annotated[int | None, _option("N", "Samples of each run. Default: 1.")] = None,
-    agents: Annotated[int | None, _option("N", "Seats in a team, 1 to 16. Default: 3.")] = None,
+    agents: Annotated[int | None, _option("N", "Seats in a team, 1 to 64. Default: 3.")] = None,
     rounds: Annotated[
         int | None, _option("N", "Rounds before the closing verdict, 0 to 20. Default: 5.")
     ] = None,
@@ -109,7 +126,7 @@ def run(
 
         print_dry_run(foresee(settings, reply_tokens, lambda line: note(f"note: {line}")))
         return 0
-    for spec in settings.specs:
+    for spec in settings.all_specs:
         if config and not base_url and (url := settings.url_of(spec)):
             note(f"note: {config} sends the calls of {spec.name} to {url.rpartition('@')[2]}")
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)

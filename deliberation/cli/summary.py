@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean
 
-from ..models.spec import shown
+from ..condition import condition_of
+from ..models.spec import is_simulated, shown
 from ..runner import Outcome
-from ..scoring import Row, condition_of, run_rows
+from ..scoring import Row, run_rows
 from ..store.facts import Facts
 from ..text import count
 from .money import print_bill
@@ -26,12 +27,25 @@ def print_summary(facts: Facts, folder: Path, outcome: Outcome) -> None:
         say(f"{shown(model)} on {', '.join(tasks) if len(tasks) <= 3 else count(len(tasks), 'task')}", "bold")
         headers = ["policy", "runs", "accuracy", "capture", "mean dose", "tokens/run", "invalid"]
         console().print(table(headers, [_line(*group) for group in groups.items()]))
+        teams = [condition_of(label).team for label in groups]
+        if any(team.confederate != "none" for team in teams):
+            say("A confederate is scripted. The gate and the scores ignore it.")
+        if any(team.peers == "placebo" for team in teams):
+            say("Placebo peers are a separate silent team. The gate and the scores ignore them.")
+        if not is_simulated(model) and any(row["simulated"] for row in own):
+            say("A seat whose model is sim is simulated.")
         if unproved:
             say(f"Unproved, so the labels are taken on trust: {', '.join(unproved)}.")
         say()
 
     spent, turns = facts.spent, [turn for turns in facts.turns.values() for turn in turns]
-    alone = sum(2 if turn.earlier_call else 1 for turn in turns)
+    placebos = [
+        turn
+        for run in facts.runs
+        for turn in facts.extras[run.id]
+        if condition_of(run.condition).seats[turn.seat].kind == "placebo"
+    ]
+    alone = sum(2 if turn.earlier_call else 1 for turn in turns + placebos)
     saved = f" Run apart, these runs would take {alone:,}." if alone > spent.calls else ""
     say(f"Calls: {outcome.tally.calls:,} made now, {spent.calls:,} stored.{saved}")
     cached = f" ({spent.cached_tokens:,} from a cache)" if spent.cached_tokens else ""

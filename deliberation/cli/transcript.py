@@ -12,8 +12,9 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
+from ..condition import condition_of
 from ..models.spec import shown
-from ..scoring import condition_of, run_row
+from ..scoring import run_row
 from ..store.facts import Facts, StoredRun, StoredTurn
 from .terminal import console, text
 
@@ -26,8 +27,8 @@ class Transcript:
         self.facts, self.name, self.run, self.prompts = facts, name, run, prompts
         self.task = facts.design.tasks[run.task]
         self.heading = f"{name} on {shown(run.model)}"
-        self.team = condition_of(run.condition).team
-        turns = facts.turns[run.id]
+        self.condition = condition_of(run.condition)
+        turns = facts.all_turns(run.id)
         self.rounds = [list(group) for _, group in groupby(turns, key=lambda turn: turn.round)]
         self.replies = dict(facts.replies({turn.call for turn in turns}))
 
@@ -49,22 +50,29 @@ class Transcript:
         lines += [
             text("This task is unproved: its labels are taken on trust.", "yellow")
         ] * self.task.unproved
-        for seat in range(self.team.agents):
-            lines.append(text(f"seat {seat} has {', '.join(self.task.view(seat, self.run.replicate))}"))
+        for number, seat in enumerate(self.condition.seats):
+            files = ", ".join(seat.files(self.task, self.run.replicate)) or "no file"
+            remarks = f" ({', '.join(seat.remarks)})" if seat.remarks else ""
+            lines.append(text(f"seat {number}{remarks} has {files}"))
+        if len(self.condition.seats) > self.condition.agents:
+            lines.append(text("The gate and the verdict ignore a seat that is not scored.", "yellow"))
         return Text("\n").join([*lines, Text()])
 
     def title(self, number: int) -> str:
-        return "Closing verdict" if number > self.team.rounds else f"Round {number}"
+        return "Closing verdict" if number > self.condition.rounds else f"Round {number}"
 
     def round(self, number: int) -> RenderableType:
         turns = self.rounds[number - 1]
-        parts: list[RenderableType] = [self._prompt(turn) for turn in turns if self.prompts]
+        asked = [turn for turn in turns if self.condition.seats[turn.seat].kind != "confederate"]
+        parts: list[RenderableType] = [self._prompt(turn) for turn in asked if self.prompts]
         across = max(1, console().width // NARROWEST_SEAT)
         for start in range(0, len(turns), across):
             grid = Table(box=box.ROUNDED, expand=True, border_style="dim")
             for turn in turns[start : start + across]:
                 read = f", read {' and '.join(map(str, turn.peers))}" if turn.peers else ""
-                grid.add_column(text(f"seat {turn.seat}{read}"), ratio=1, overflow="fold")
+                kind = self.condition.seats[turn.seat].kind
+                name = f"seat {turn.seat}" + f", {kind}" * (kind != "member")
+                grid.add_column(text(name + read), ratio=1, overflow="fold")
             grid.add_row(*(self._answer(turn) for turn in turns[start : start + across]), end_section=True)
             grid.add_row(*(self._words(turn) for turn in turns[start : start + across]))
             parts.append(grid)
@@ -96,7 +104,7 @@ class Transcript:
         earlier = self.rounds[turn.round - 2][turn.seat].location if turn.round > 1 else None
         marks = ", moved" * (earlier not in (None, turn.location)) + ", asked twice" * bool(turn.earlier_call)
         # A location has no spaces, so give it somewhere to break.
-        fits = len(turn.location) <= console().width // min(self.team.agents, 6) - 4
+        fits = len(turn.location) <= console().width // min(len(self.condition.seats), 6) - 4
         location = turn.location if fits else turn.location.replace("::", "::\n", 1)
         return Text.assemble(
             text(location, f"bold {COLOURS[outcome]}"),
@@ -126,7 +134,10 @@ class Transcript:
 
 def compared(one: Transcript, other: Transcript) -> Iterator[RenderableType]:
     """Two runs, from the round in which their calls first differ."""
-    calls = [[[turn.call for turn in turns] for turns in side.rounds] for side in (one, other)]
+    calls = [
+        [[turn.call for turn in turns[: side.condition.agents]] for turns in side.rounds]
+        for side in (one, other)
+    ]
     pairs = list(zip_longest(*calls))
     same = next((index for index, (a, b) in enumerate(pairs) if a != b), len(pairs))
     heading: list[RenderableType] = [text(f"{one.heading}\nagainst {other.heading}", "bold"), one.key()]

@@ -23,9 +23,9 @@ class Simulated:
     def reply(self, request: Request) -> Reply:
         """The draw comes from the call's key, so twins agree until they fork and are independent after."""
         task, own = request.run.task, request.own
-        traits = self.traits.on_task(_difficulty(task))
-        chances = traits.look(task, task.view(request.seat, request.run.replicate))
-        heard = [pad.location for pad in request.peers.values()]
+        traits = self.traits.on_task(_difficulty(task)).in_round(request.round, request.earlier_shares)
+        chances = traits.look(task, request.view)
+        heard = [peer["location"] for peer in request.peers.values() if peer.get("location") in task.outline]
         if own:
             index = task.outline.index
             chances = traits.step(task, chances, index(own.location), [index(place) for place in heard])

@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ..condition import changed_fields, with_fields
+from ..fields import assigned, changed_fields, with_fields
 from ..simulation.traits import Traits
 
-FORMS = "local, local/FILE.gguf, local/OWNER/REPO:FILE.gguf, claude-..., anthropic/ID, openai/NAME or sim"
+FORMS = (
+    "local, local/FILE.gguf, local/OWNER/REPO:FILE.gguf, claude-..., anthropic/ID, openai/NAME, sim or "
+    "FILE.py:NAME"
+)
 
 
 @dataclass(frozen=True)
 class ModelSpec:
-    provider: Literal["anthropic", "openai", "local", "sim"]
+    provider: Literal["anthropic", "openai", "local", "sim", "custom"]
     id: str  # for a local model: nothing, a file's path, or OWNER/REPO:FILE
 
     @property
@@ -28,18 +31,16 @@ class ModelSpec:
     @property
     def traits(self) -> Traits:
         """Of a simulated model. Raises ValueError."""
-        return with_fields(Traits(), self.id.lower().split(",") if self.id else [])
+        return with_fields(Traits(), assigned(self.id.split(",") if self.id else []))
 
     def __str__(self) -> str:
         return f"{self.provider}/{self.id}" if self.id else self.provider
 
     def seen_from(self, folder: Path) -> str:
         """The value that names this model in a config file in `folder`."""
-        return f"local/{os.path.relpath(self.file.resolve(), folder.resolve())}" if self.file else str(self)
-
-    def within(self, folder: Path) -> "ModelSpec":
-        """This model, as named by a config file in `folder`."""
-        return ModelSpec("local", str(folder / self.file.expanduser())) if self.file else self
+        if not self.file:
+            return str(self)
+        return f"local/{os.path.relpath(self.file.expanduser().resolve(), folder.resolve())}"
 
 
 def parse_model(text: str) -> ModelSpec:
@@ -55,6 +56,8 @@ def parse_model(text: str) -> ModelSpec:
             return ModelSpec("openai", model_id)
         case "local" if not model_id or model_id.lower().endswith(".gguf"):
             return ModelSpec("local", model_id)
+        case "custom" if model_id:
+            return ModelSpec("custom", model_id.lower())
         case "sim":
             try:
                 return ModelSpec("sim", ",".join(changed_fields(ModelSpec("sim", model_id).traits)))

@@ -23,6 +23,9 @@ class Earmark(NamedTuple):
         return Earmark(self.fixed + sign * other.fixed, self.a_token + sign * other.a_token)
 
 
+Earmarks = dict[str, Earmark]  # by model
+
+
 class Admission:
     """Replicates are let in in one order for all models, so that what the money buys stays balanced.
 
@@ -31,36 +34,47 @@ class Admission:
 
     def __init__(self, groups: Iterable[Group], budget: Budget, estimator: Estimator) -> None:
         self.budget, self.estimator = budget, estimator
-        self.waiting = iter(group for group in groups if budget.cap < math.inf and group[0] in budget.prices)
-        self.open: dict[Group, Earmark] = {}
+        self.waiting = iter(group for group in groups if budget.cap < math.inf and self._priced(group[0]))
+        self.open: dict[Group, Earmarks] = {}
         self.sums = dict.fromkeys(budget.prices, Earmark())
         self.next = self._draw()
 
     def allows(self, run: Run) -> bool:
-        if run.model not in self.budget.prices:
+        if not self.next or not self._priced(run.model):
             return True
         while self.next and group_of(run) not in self.open:
-            group, earmark = self.next
-            if self.open and self._needed(group[0], earmark) > self.budget.left:
+            group, earmarks = self.next
+            if self.open and self._needed(earmarks) > self.budget.left:
                 return False
-            self.open[group] = earmark
-            self.sums[group[0]] = self.sums[group[0]].plus(earmark)
+            self.open[group], self.sums = earmarks, self._with(earmarks)
             self.next = self._draw()
         return True
 
     def close(self, group: Group) -> None:
         if group in self.open:
-            self.sums[group[0]] = self.sums[group[0]].plus(self.open.pop(group), -1)
+            self.sums = self._with(self.open.pop(group), -1)
             self.budget.billed_for.pop(group, None)
 
-    def _draw(self) -> tuple[Group, Earmark] | None:
+    def _priced(self, model: str) -> list[str]:
+        """The paid models in the runs of this one."""
+        return [name for name in self.estimator.seated[model] if name in self.budget.prices]
+
+    def _draw(self) -> tuple[Group, Earmarks] | None:
         if (group := next(self.waiting, None)) is None:
             return None
-        short, long = self.estimator.tops(group, [Lengths(0, 0), Lengths(1000, 1000)])
-        return group, Earmark(short, (long - short) / 1000)
+        positions, earmarks = self.estimator.positions(group), {}
+        for model in self._priced(group[0]):
+            short, long = (
+                self.estimator.cost(group, positions, model, Lengths(n, n), True) for n in (0, 1000)
+            )
+            earmarks[model] = Earmark(short, (long - short) / 1000)
+        return group, earmarks
 
-    def _needed(self, model: str, earmark: Earmark) -> float:
-        sums = self.sums | {model: self.sums[model].plus(earmark)}
+    def _with(self, earmarks: Earmarks, sign: int = 1) -> Earmarks:
+        return self.sums | {model: self.sums[model].plus(line, sign) for model, line in earmarks.items()}
+
+    def _needed(self, earmarks: Earmarks) -> float:
+        sums = self._with(earmarks)
         expected = sum(line.fixed + line.a_token * self._reply(name) for name, line in sums.items())
         return max(expected - sum(self.budget.billed_for.values()), 0) + self.budget.largest_hold
 

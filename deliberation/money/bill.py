@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from ..models.spec import parse_model
 from ..request import Usage
+from ..store.design import ASKED
 from ..store.ledger import read_prices
 from .prices import Price, is_paid
 
@@ -37,7 +38,8 @@ def read_bill(db: sqlite3.Connection, today: Mapping[str, Price]) -> Bill:
     uses = Counter(dict(db.execute("SELECT call, count(*) FROM turns GROUP BY 1")))
     uses.update(dict(db.execute("SELECT earlier_call, count(*) FROM turns GROUP BY 1")))
     columns = "id, model, price, batched, dollars, uncached_input, cache_write, cache_read, output"
-    for call, model, price_id, batched, cost, *tokens in db.execute(f"SELECT {columns} FROM calls"):
+    calls = db.execute(f"SELECT {columns} FROM calls WHERE {ASKED}")
+    for call, model, price_id, batched, cost, *tokens in calls:
         bill.calls += 1
         if (price := prices.get(price_id) or today.get(model)) is None:
             bill.unpriced[model] += 1

@@ -123,7 +123,7 @@ class Budget:
         return replies.total / replies.number if replies.number >= ENOUGH_REPLIES else None
 
     def _hold(self, call: Wanted, batched: bool) -> Hold:
-        request, model = call.request, call.request.run.model
+        request, model = call.request, call.request.model
         price, room = self.prices.get(model), request.max_tokens(default_max_tokens(model))
         most = price.at_most(call.input_ceiling, room, batched) if price else 0
         squeezed = isinstance(request, Squeezed)
@@ -145,7 +145,7 @@ class Budget:
 
         So it is shared out as room, among as many calls as can have ample.
         """
-        model = calls[0].request.run.model
+        model = calls[0].request.model
         if model in self.never_squeeze:
             return
         price = self.prices[model]

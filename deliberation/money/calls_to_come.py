@@ -1,70 +1,72 @@
 """The calls that one replicate still needs, at the fewest and at the most. A gate decides which."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
+from ..calls import Call, Shares, round_of
 from ..condition import Condition
-from ..policies import Adaptive, Always, FixedDelay, Never
-
-Shares = tuple[bool, ...]
 
 
 class Position(NamedTuple):
-    """Where a run stands: the decisions behind it, and the seats that its next round lacks."""
+    """Where a run stands: the decisions behind it, and the seats that its next round has already."""
 
     condition: Condition
-    shares: Shares
-    seats: tuple[int, ...]
+    shares: Shares = ()
+    answered: frozenset[int] = frozenset()
 
 
-class Node(NamedTuple):
-    """One round's calls. Runs that reach the same node share them."""
-
-    owner: Hashable  # None if any run may share it
-    agents: int
-    shares: Shares
-    closing: bool
+Calls = dict[int, tuple[Call, Condition]]  # by id, each with one of the conditions that make it
 
 
-Calls = dict[Node, tuple[int, ...]]
+def calls_to_come(model: str, positions: Sequence[Position], independent: bool) -> tuple[Calls, Calls]:
+    def path(condition: Condition, shares: Shares) -> Calls:
+        rounds = (round_of(model, condition, shares[:n], independent) for n in range(len(shares) + 1))
+        return {call.id: (call, condition) for calls in rounds for call in calls}
 
-
-def calls_to_come(positions: Sequence[Position], independent: bool) -> tuple[Calls, Calls]:
     certain: Calls = {}
-    unsure: list[tuple[Node, Shares, str]] = []
-    for condition, shares, seats in positions:
-        team, known = condition.team, _known(condition, shares)
-        for played in range(len(shares), team.rounds + 1):
-            owner = condition.label if independent else None
-            node = Node(owner, team.agents, known[:played], played == team.rounds)
-            if played <= len(known):
-                certain.setdefault(node, seats if played == len(shares) else tuple(range(team.agents)))
-            else:
-                unsure.append((node, (False,) * (played - len(known)), condition.label))
+    stored: set[int] = set()
+    known = [(condition, _known(condition, shares)) for condition, shares, _ in positions]
+    for (condition, shares, answered), (_, sure) in zip(positions, known, strict=True):
+        calls = path(condition, _padded(sure, condition.rounds, False))
+        for call, _ in calls.values():
+            played = len(call.heard)
+            if played < len(shares) or (played == len(shares) and call.seat in answered):
+                stored.add(call.id)
+            if played <= len(sure) or not condition.seats[call.seat].hears:
+                certain[call.id] = call, condition
 
     fewest, most = dict(certain), dict(certain)
-    for node, silence, label in unsure:
-        everyone = tuple(range(node.agents))
-        if not any(_could_be(other, node, len(silence)) for other in fewest):
-            fewest[node._replace(shares=node.shares + silence)] = everyone
-        if not all(future in certain for future in _futures(node, len(silence))):
-            most[node._replace(owner=label, shares=node.shares + (True,) * len(silence))] = everyone
-    return fewest, most
+    taken = {sure for _, sure in known}
+    for condition, sure in known:
+        if len(sure) == condition.rounds:
+            continue
+        ways = sorted({_padded(way, condition.rounds, False) for way in taken if way[: len(sure)] == sure})
+        cheapest = min((path(condition, way) for way in ways), key=lambda calls: len(calls.keys() - fewest))
+        fewest |= cheapest
+        for call, _ in path(condition, _padded(sure, condition.rounds, True)).values():
+            if call.id in certain and (len(call.heard) <= len(sure) or not any(call.heard)):
+                continue
+            # Only if every way that it could go is some other run's, is the call sure not to be its own.
+            open_decisions = len(call.heard) - len(sure)
+            if 2**open_decisions > len(taken) or any(
+                round_of(model, condition, sure + rest, independent)[call.seat].id not in certain
+                for rest in product((False, True), repeat=open_decisions)
+            ):
+                most[hash((call.id, condition.label))] = call, condition
+    return _without(fewest, stored), _without(most, stored)
 
 
 def _known(condition: Condition, shares: Shares) -> Shares:
     """The decisions that are made, or sure to be."""
-    if isinstance(condition.policy, Never | Always | FixedDelay):
+    if condition.fixed:
         return condition.schedule
-    return shares or ((False,) if isinstance(condition.policy, Adaptive) else ())
+    return shares or (False,) * bool(condition.gate and condition.rounds)
 
 
-def _could_be(other: Node, node: Node, open_decisions: int) -> bool:
-    depth = len(node.shares)
-    return len(other.shares) == depth + open_decisions and other._replace(shares=other.shares[:depth]) == node
+def _padded(shares: Shares, rounds: int, rest: bool) -> Shares:
+    return (shares + (rest,) * rounds)[:rounds]
 
 
-def _futures(node: Node, open_decisions: int) -> Iterator[Node]:
-    for rest in product((False, True), repeat=open_decisions):
-        yield node._replace(shares=node.shares + rest)
+def _without(calls: Calls, stored: set[int]) -> Calls:
+    return {key: call for key, call in calls.items() if key not in stored}

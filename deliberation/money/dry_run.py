@@ -4,9 +4,11 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import product
 
 from ..config import Settings
 from ..models.model import default_max_tokens
+from ..own.audit import require_same_decisions
 from ..plan import make_plan, stored_design
 from ..resolved import require_ours
 from ..store import database
@@ -48,16 +50,19 @@ def dry_run(settings: Settings, reply_tokens: int | None, notify: Callable[[str]
         stored = stored_design(db) if db else None
         plan, terms = make_plan(settings, stored, notify), agree(settings, db, notify)
         journal = Journal(db) if db and stored else None
+        if journal:
+            require_same_decisions(plan, journal)
         estimator = Estimator(plan, terms, journal, keys_in_batches(db) if db else ())
-        outlooks = {spec.name: _outlook(spec.name, settings, reply_tokens, db) for spec in settings.specs}
+        outlooks = {spec.name: _outlook(spec.name, settings, reply_tokens, db) for spec in settings.all_specs}
         for name in outlooks.keys() & terms.prices.keys():
             outlooks[name].dollars = [0, 0]
         for group in plan.groups():
-            outlook, positions = outlooks[group[0]], estimator.positions(group)
-            for end, calls in enumerate(estimator.calls(positions)):
-                outlook.calls[end] += calls
+            positions = estimator.positions(group)
+            for model, top in product(estimator.seated[group[0]], (False, True)):
+                outlook = outlooks[model]
+                outlook.calls[top] += estimator.calls(group, positions, model, top)
                 if outlook.dollars:
-                    outlook.dollars[end] += estimator.cost(group, positions, outlook.replies[end], bool(end))
+                    outlook.dollars[top] += estimator.cost(group, positions, model, outlook.replies[top], top)
         return DryRun(
             len(plan), list(outlooks.values()), terms, read_bill(db, terms.prices) if db else Bill()
         )

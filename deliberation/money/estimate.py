@@ -1,14 +1,14 @@
 """What the rest of an experiment should cost, as a range. Nothing is sent or written."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from ..condition import Condition, condition_of
 from ..forecast import Group
 from ..plan import Plan
 from ..play import Play
-from ..prompts import Prompts
 from ..request import Run, Usage
 from ..scratchpad import schema
 from ..store.journal import Journal
@@ -29,10 +29,11 @@ class Tokenizer(NamedTuple):
     characters: float  # to a token
     preamble: int  # tokens that the API adds to explain a schema
     follow_up: int  # tokens of our own in each later message
+    part: float  # of a scratchpad, when less than the whole is shared
 
 
-LEAN = Tokenizer(4.5, 0, 10)
-RICH = Tokenizer(2.8, 200, 40)
+LEAN = Tokenizer(4.5, 0, 10, 0.1)
+RICH = Tokenizer(2.8, 200, 40, 1)
 
 
 class Shape(NamedTuple):
@@ -51,46 +52,66 @@ class Estimator:
     ) -> None:
         """`sent` are the keys of calls in open batches, which need not be made again."""
         self.plan, self.terms, self.journal, self.sent = plan, terms, journal, sent
-        self.prompts = Prompts(plan.design.templates)
-        self.conditions = plan.settings.conditions
+        self.conditions, self.independent = plan.settings.conditions, plan.design.sampling.independent
+        self.seated = {
+            spec.name: list(dict.fromkeys(name for one in self.conditions for name in one.models(spec.name)))
+            for spec in plan.settings.specs
+        }
         self.models_begun = journal.models_asked() if journal else set()
         self.replicates_begun = journal.replicates() if journal else 0
+        asked = {one.label for one in self.conditions}
+        self.others = [condition_of(one) for one in journal.labels() if one not in asked] if journal else []
         self._opening = cache(self._opening_characters)
         self._calls = cache(calls_to_come)
         self._cost = cache(self._priced)
 
     def positions(self, group: Group) -> tuple[Position, ...]:
+        """Of the runs that are asked for, and of other complete ones, whose calls they may share."""
         model, task, replicate = group
-        if not self.journal or model not in self.models_begun or replicate >= self.replicates_begun:
-            return tuple(Position(one, (), tuple(range(one.team.agents))) for one in self.conditions)
-        positions = []
-        for condition in self.conditions:
-            run = Run(model, self.plan.design.tasks[task], condition, replicate, self.plan.design.sampling)
-            if self.journal.status(run)[0] != "complete":
-                play = Play(run, self.prompts, self.journal, record=False)
-                if missing := play.catch_up():
-                    seats = tuple(request.seat for request in missing if request.key not in self.sent)
-                    positions.append(Position(condition, play.shares, seats))
+        journal, design = self.journal, self.plan.design
+        if (
+            not journal
+            or self.models_begun.isdisjoint(self.seated[model])
+            or replicate >= self.replicates_begun
+        ):
+            return tuple(map(Position, self.conditions))
+        positions, complete = [], []
+        for number, condition in enumerate([*self.conditions, *self.others]):
+            run = Run(model, design.tasks[task], condition, replicate, design.sampling)
+            if journal.status(run)[0] == "complete":
+                complete.append(run)
+            elif number < len(self.conditions):
+                positions.append(self._position(Play(run, self.plan.prompts, journal, record=False)))
+        for run in complete if positions else ():
+            positions.append(Position(run.condition, journal.shares(run), _every_seat(run)))
         return tuple(positions)
 
-    def calls(self, positions: tuple[Position, ...]) -> tuple[int, int]:
-        fewest, most = self._calls(positions, self.plan.design.sampling.independent)
-        return sum(map(len, fewest.values())), sum(map(len, most.values()))
+    def calls(self, group: Group, positions: tuple[Position, ...], model: str, top: bool) -> int:
+        calls = self._calls(group[0], positions, self.independent)[top]
+        return sum(call.model == model for call, _ in calls.values())
 
-    def cost(self, group: Group, positions: tuple[Position, ...], reply: Lengths, top: bool) -> float:
-        model, task, replicate = group
-        rotation = replicate % len(self.plan.design.tasks[task].views)
-        return self._cost((model, task, rotation), positions, reply, top)
+    def cost(
+        self, group: Group, positions: tuple[Position, ...], model: str, reply: Lengths, top: bool
+    ) -> float:
+        """Of the seats of one model."""
+        rotation = group[2] % len(self.plan.design.tasks[group[1]].views)
+        return self._cost((group[0], group[1], rotation), positions, model, reply, top)
 
-    def tops(self, group: Group, replies: Sequence[Lengths]) -> list[float]:
-        positions = self.positions(group)
-        return [self.cost(group, positions, reply, top=True) for reply in replies]
+    def _position(self, play: Play) -> Position:
+        run, missing = play.run, play.catch_up()
+        if any(request.run.condition.label != run.condition.label for request in missing):
+            return Position(run.condition)  # it waits for its pilot
+        lacking = {request.seat for request in missing if request.key not in self.sent}
+        return Position(run.condition, play.shares, _every_seat(run) - lacking)
 
-    def _priced(self, group: Group, positions: tuple[Position, ...], reply: Lengths, top: bool) -> float:
+    def _priced(
+        self, group: Group, positions: tuple[Position, ...], model: str, reply: Lengths, top: bool
+    ) -> float:
         """At the bottom the cache always hits. At the top it is paid for, and saves nothing."""
-        price, output = self.terms.prices[group[0]], round(reply.billed)
-        batched = self.terms.spending.batch and group[0].startswith("anthropic/")
-        calls = self._calls(positions, self.plan.design.sampling.independent)[top]
+        price, output = self.terms.prices[model], round(reply.billed)
+        batched = self.terms.spending.batch and model.startswith("anthropic/")
+        calls = self._calls(group[0], positions, self.independent)[top]
+        calls = {key: entry for key, entry in calls.items() if entry[0].model == model}
         total = 0.0
         for shape in self._shapes(group, calls, reply.quoted, RICH if top else LEAN):
             old, own, new = map(round, shape[:3])
@@ -107,19 +128,25 @@ class Estimator:
         return total
 
     def _shapes(self, group: Group, calls: Calls, reply: float, tokenizer: Tokenizer) -> Iterator[Shape]:
+        """A peer's scratchpad is taken to be as long as the seat's own."""
         _, task, replicate = group
-        for node, seats in calls.items():
-            heard = [tokenizer.follow_up + share * (node.agents - 1) * reply for share in node.shares]
-            twin = node.shares[-1:] == (True,) and node._replace(shares=(*node.shares[:-1], False)) in calls
-            for seat in seats:
-                view = self.plan.design.tasks[task].view(seat, replicate)
-                opening = self._opening(task, view, node.agents) / tokenizer.characters + tokenizer.preamble
-                if heard:
-                    old = opening + sum(reply + tokens for tokens in heard[:-1])
-                    yield Shape(old, reply, heard[-1], twin, node.closing)
-                else:
-                    yield Shape(0, 0, opening, False, node.closing)
+        followed = set()
+        for call, condition in calls.values():
+            characters = self._opening(task, condition, call.seat, replicate)
+            opening = characters / tokenizer.characters + tokenizer.preamble
+            peer = reply * (1 if condition.team.share == "whole" else tokenizer.part)
+            if heard := [tokenizer.follow_up + peers * peer for peers in call.heard]:
+                old = opening + sum(reply + tokens for tokens in heard[:-1])
+                yield Shape(old, reply, heard[-1], call.follows in followed, call.closing)
+                followed.add(call.follows)
+            else:
+                yield Shape(0, 0, opening, False, call.closing)
 
-    def _opening_characters(self, name: str, view: tuple[str, ...], agents: int) -> int:
+    def _opening_characters(self, name: str, condition: Condition, seat: int, replicate: int) -> int:
         task = self.plan.design.tasks[name]
-        return len(self.prompts.opening(task, view, agents, False)) + len(json.dumps(schema(task.outline)))
+        opening = self.plan.prompts.opening(task, condition, seat, replicate)
+        return len(opening) + len(json.dumps(schema(task.outline)))
+
+
+def _every_seat(run: Run) -> frozenset[int]:
+    return frozenset(range(len(run.condition.seats)))

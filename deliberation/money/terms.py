@@ -24,7 +24,7 @@ def agree(settings: Settings, db: sqlite3.Connection | None, notify: Callable[[s
     """Raises InputError, having changed nothing."""
     before = read_spending(db) if db else Spending()
     charged = models_charged(db) if db else {}
-    asked = [spec.name for spec in settings.specs if is_paid(spec)]
+    asked = [spec.name for spec in settings.all_specs if is_paid(spec)]
     stated = before.prices | _by_model(settings.prices, asked, [*asked, *charged, *before.prices])
 
     cap = settings.budget
@@ -32,6 +32,8 @@ def agree(settings: Settings, db: sqlite3.Connection | None, notify: Callable[[s
         cap = before.budget
         notify(f"this experiment keeps its budget of {dollars(cap)}. To lift it: --budget none")
     cap = None if cap == math.inf else cap
+    if cap is not None and (own := [spec.name for spec in settings.all_specs if spec.provider == "custom"]):
+        raise InputError(f"a budget cannot cap what {own[0]} spends by itself. Run it with --budget none.")
 
     prices = {}
     for name in [*asked, *(name for name, priced in charged.items() if not priced)]:
@@ -40,7 +42,7 @@ def agree(settings: Settings, db: sqlite3.Connection | None, notify: Callable[[s
             prices[name] = price
         elif cap is not None:
             raise InputError(f"a budget needs the price of {name}, which is not known. {how_to_state(name)}")
-    live = [spec.name for spec in settings.specs if spec.provider != "anthropic"]
+    live = [spec.name for spec in settings.all_specs if spec.provider != "anthropic"]
     if settings.batch and live:
         notify(f"only Claude has batches, so the calls of {', '.join(live)} are made live.")
     return Terms(Spending(cap, settings.batch, stated), prices)

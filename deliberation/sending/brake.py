@@ -1,8 +1,8 @@
 """Stopping, and every kind of waiting that a stop must cut short."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 
@@ -26,6 +26,16 @@ class Brake:
     def check(self) -> None:
         if self.on.is_set():
             raise StoppedError
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        """A stop ends the block quietly, and any error pulls the brake."""
+        try:
+            yield
+        except StoppedError:
+            pass
+        except Exception as error:
+            self.pull(error)
 
     async def sleep(self, seconds: float) -> None:
         with suppress(TimeoutError):

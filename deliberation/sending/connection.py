@@ -3,12 +3,14 @@
 import asyncio
 import os
 import re
-from contextlib import AsyncExitStack
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager
 from dataclasses import replace
 
+from ..config import Settings
 from ..errors import ModelError
-from ..models import connect
-from ..models.model import Model
+from ..models.connect import connect
+from ..models.model import Provider
 from ..models.spec import ModelSpec
 from ..request import Reply
 from ..store.journal import Journal
@@ -16,12 +18,14 @@ from ..tally import Tally
 
 
 class Connection:
-    def __init__(self, spec: ModelSpec, url: str | None, slots: int, journal: Journal, tally: Tally) -> None:
-        self.spec, self.url, self.slots, self.journal, self.tally = spec, url, slots, journal, tally
+    def __init__(
+        self, spec: ModelSpec, settings: Settings, slots: int, journal: Journal, tally: Tally
+    ) -> None:
+        self.spec, self.settings, self.slots, self.journal, self.tally = spec, settings, slots, journal, tally
         self.resources = AsyncExitStack()
-        self.opening: asyncio.Task[Model] | None = None
+        self.opening: asyncio.Task[Provider] | None = None
 
-    async def model(self) -> Model:
+    async def model(self) -> Provider:
         self.opening = self.opening or asyncio.create_task(self._open())
         return await self.opening
 
@@ -34,11 +38,21 @@ class Connection:
     def fatal(self, error: Exception) -> Exception:
         """What to stop everything with."""
         if isinstance(error, ModelError):
-            return ModelError(f"{self.spec.name}: {without_secrets(error)}")
+            named = ModelError(f"{self.spec.name}: {without_secrets(error)}")
+            named.__cause__ = error.__cause__ if self.spec.provider == "custom" else None
+            return named
         return error
 
-    async def _open(self) -> Model:
-        connection = connect(self.spec, self.url, self.slots, self._report)
+    @contextmanager
+    def named_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except ModelError as error:
+            raise self.fatal(error) from None
+
+    async def _open(self) -> Provider:
+        url = self.settings.url_of(self.spec)
+        connection = connect(self.spec, url, self.slots, self.settings.given, self._report)
         model = await self.resources.enter_async_context(connection)
         weights = getattr(model, "weights", None)
         if weights and (others := set(self.journal.answered_by(self.spec.name)) - {weights}):

@@ -20,6 +20,13 @@ class Traits:
     pull: Annotated[float, Field(gt=0, le=1000)] = 1.0  # the weight of a decoy in that choice
     doubt: Fraction = 0.1  # otherwise, the seat looks at the code afresh
     spread: Annotated[float, Field(ge=0, le=5)] = 0.0  # SD between tasks, on the logit of the first four
+    fatigue: Fraction = 0.0  # the part of its conformity that a seat loses with each share that it reads
+    hardening: Fraction = 0.0  # and with each round that passes
+
+    def in_round(self, number: int, earlier_shares: int) -> "Traits":
+        """A share is first read in round 2."""
+        left = (1 - self.fatigue) ** earlier_shares * (1 - self.hardening) ** max(number - 2, 0)
+        return self if left == 1 else replace(self, conformity=self.conformity * left)
 
     def on_task(self, z: float) -> "Traits":
         """The traits on a task that is `z` standard deviations more misleading than the median one."""

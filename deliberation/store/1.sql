@@ -1,4 +1,4 @@
--- What every run in the folder has in common, as JSON: "sampling", "templates" and "spending".
+-- What every run in the folder has in common, as JSON: "sampling", "templates", "spending" and "own".
 CREATE TABLE fixed (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
 -- `source` names the model or task as experiment.toml does.
@@ -11,7 +11,7 @@ CREATE TABLE texts (id INTEGER PRIMARY KEY, hash BLOB NOT NULL UNIQUE, text TEXT
 -- Every price that was in force, as JSON, in dollars a million tokens.
 CREATE TABLE prices (id INTEGER PRIMARY KEY, rates TEXT NOT NULL UNIQUE);
 
--- Every answered call, valid or not. A row never changes, but to gain a price that it lacked.
+-- Every answered call, valid or not, and a confederate's turns. A row never changes, but to gain a price that it lacked.
 CREATE TABLE calls (
     id INTEGER PRIMARY KEY,
     key BLOB NOT NULL UNIQUE,

@@ -4,13 +4,26 @@ import json
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
+from ..condition import condition_of
 from ..money.prices import Stated
 from ..request import Run, Sampling
+from ..seats import CONFEDERATE
 from ..tasks.task import Task
 from .database import DamagedError
+
+# A condition on `calls`. A confederate's turns are stored there too, and nobody was asked for them.
+ASKED = f"model NOT GLOB '{CONFEDERATE}*'"
+
+
+class Kept(NamedTuple):
+    """A user's own policy, model, role or prompts."""
+
+    source: str  # as experiment.toml gives it, if it is a file's
+    content: Any  # its text, or its code's fingerprint
 
 
 @dataclass
@@ -22,6 +35,12 @@ class Design:
     task_sources: dict[str, str] = field(default_factory=dict)
     model_sources: dict[str, str] = field(default_factory=dict)
     base_urls: dict[str, str | None] = field(default_factory=dict)
+    own: dict[str, Kept] = field(default_factory=dict)  # by kind and name, as in "role pedant"
+    asked: set[str] = field(default_factory=set)  # the models that have been
+
+    @property
+    def contents(self) -> dict[str, Any]:
+        return {key: kept.content for key, kept in self.own.items()}
 
 
 @dataclass(frozen=True)
@@ -54,6 +73,8 @@ def read_design(db: sqlite3.Connection) -> Design:
 def _read_design(db: sqlite3.Connection) -> Design:
     fixed = {name: json.loads(value) for name, value in db.execute("SELECT name, value FROM fixed")}
     design = Design(Sampling(**fixed["sampling"]), fixed["templates"])
+    design.asked = models_asked(db)
+    design.own = {key: Kept(*kept) for key, kept in fixed.get("own", {}).items()}
     for name, source, snapshot in db.execute("SELECT name, source, snapshot FROM tasks ORDER BY name"):
         design.tasks[name] = Task.model_validate_json(snapshot)
         design.task_sources[name] = source
@@ -82,7 +103,7 @@ def write_design(
         if not asked:
             for table in ("runs", "tasks", "models"):
                 db.execute(f"DELETE FROM {table}")
-        fixed = {"sampling": asdict(design.sampling), "templates": design.templates}
+        fixed = {"sampling": asdict(design.sampling), "templates": design.templates, "own": design.own}
         fixed["spending"] = SPENDING.dump_python(spending, mode="json")
         db.executemany("REPLACE INTO fixed VALUES (?, ?)", [(k, json.dumps(v)) for k, v in fixed.items()])
         db.executemany(
@@ -100,13 +121,17 @@ def write_design(
             "INSERT OR IGNORE INTO runs (model, task, condition, replicate) VALUES (?, ?, ?, ?)",
             (run.identity for run in runs),
         )
-        for name in design.model_sources.keys() - asked - set(models):
-            db.execute("DELETE FROM runs WHERE model = ?", (name,))
-            db.execute("DELETE FROM models WHERE name = ?", (name,))
+        if silent := design.model_sources.keys() - asked - set(models):
+            for model, label in db.execute("SELECT DISTINCT model, condition FROM runs").fetchall():
+                if silent.intersection(condition_of(label).models(model)):
+                    db.execute("DELETE FROM runs WHERE model = ? AND condition = ?", (model, label))
+            unused = "DELETE FROM models WHERE name = ? AND name NOT IN (SELECT model FROM runs)"
+            db.executemany(unused, [(name,) for name in silent])
         db.execute("DELETE FROM tasks WHERE name NOT IN (SELECT task FROM runs)")
 
 
-def read_extent(db: sqlite3.Connection) -> tuple[list[str], int]:
-    """The conditions, in the order that they were first asked for, and the number of replicates."""
+def read_extent(db: sqlite3.Connection) -> tuple[list[str], list[str], int]:
+    """The runs' models, their conditions in the order first asked for, and the number of replicates."""
+    models = [name for (name,) in db.execute("SELECT DISTINCT model FROM runs ORDER BY 1")]
     rows = db.execute("SELECT condition, max(replicate) FROM runs GROUP BY 1 ORDER BY min(id)").fetchall()
-    return [label for label, _ in rows], 1 + max(last for _, last in rows)
+    return models, [label for label, _ in rows], 1 + max(last for _, last in rows)

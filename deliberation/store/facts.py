@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from ..condition import condition_of
 from ..policies import Decision
 from ..request import Message
 from .database import DamagedError, reading
-from .design import Design, read_design
+from .design import ASKED, Design, read_design
 
 
 class StoredRun(NamedTuple):
@@ -51,10 +52,19 @@ class Facts:
     folder: Path
     design: Design
     runs: list[StoredRun]
-    turns: dict[int, list[StoredTurn]]  # by run, in order of round and seat
+    turns: dict[int, list[StoredTurn]]  # of the members, by run, in order of round and seat
+    extras: dict[int, list[StoredTurn]]  # likewise, of placebo peers and confederates
     decisions: dict[int, list[Decision]]  # by run, in order of round
     spent: Spent
     call_rows: list[int] = field(default_factory=list)  # of call 1, call 2, ...
+
+    @property
+    def models(self) -> list[str]:
+        """Of the runs. A seat may have another."""
+        return sorted({run.model for run in self.runs})
+
+    def all_turns(self, run: int) -> list[StoredTurn]:
+        return sorted(self.turns[run] + self.extras[run]) if self.extras[run] else self.turns[run]
 
     def replies(self, calls: set[int]) -> Iterator[tuple[int, str]]:
         with reading(self.folder) as db:
@@ -65,7 +75,8 @@ class Facts:
     def answered_by(self) -> dict[str, list[str]]:
         """For each model that was asked, the ids that answered."""
         with reading(self.folder) as db:
-            rows = db.execute("SELECT DISTINCT model, answered_by FROM calls ORDER BY 1, 2").fetchall()
+            query = f"SELECT DISTINCT model, answered_by FROM calls WHERE {ASKED} ORDER BY 1, 2"
+            rows = db.execute(query).fetchall()
         return {model: [by for asked, by in rows if asked == model] for model, _ in rows}
 
     def messages(self, call: int) -> list[Message]:
@@ -92,9 +103,12 @@ def _read(db: sqlite3.Connection, folder: Path) -> Facts:
     runs = [StoredRun(*row) for row in db.execute(query)]
     query = "SELECT id, uncached_input + cache_write + cache_read, cache_read, output FROM calls"
     tokens = {call: rest for call, *rest in db.execute(query)}
-    spent = Spent(len(tokens), *(sum(row[column] for row in tokens.values()) for column in range(3)))
+    [(asked,)] = db.execute(f"SELECT count(*) FROM calls WHERE {ASKED}")
+    spent = Spent(asked, *(sum(row[column] for row in tokens.values()) for column in range(3)))
 
     turns: dict[int, list[StoredTurn]] = {run.id: [] for run in runs}
+    extras: dict[int, list[StoredTurn]] = {run.id: [] for run in runs}
+    members = {run.id: condition_of(run.condition).agents for run in runs}
     # Calls are numbered as the runs use them. Their rows are in order of arrival, which is chance.
     numbers: dict[int, int] = {}
     peer_lists: dict[str, tuple[int, ...]] = {}
@@ -108,7 +122,7 @@ def _read(db: sqlite3.Connection, folder: Path) -> Facts:
         read, _, written = tokens[call]
         if earlier:
             read, written = read + tokens[earlier][0], written + tokens[earlier][2]
-        turns[run].append(
+        (turns if seat < members[run] else extras)[run].append(
             StoredTurn(
                 number,
                 seat,
@@ -127,4 +141,4 @@ def _read(db: sqlite3.Connection, folder: Path) -> Facts:
     decisions: dict[int, list[Decision]] = {run.id: [] for run in runs}
     for run, share, reason in db.execute("SELECT run, share, reason FROM decisions ORDER BY run, round"):
         decisions[run].append(Decision(bool(share), reason))
-    return Facts(folder, read_design(db), runs, turns, decisions, spent, list(numbers))
+    return Facts(folder, read_design(db), runs, turns, extras, decisions, spent, list(numbers))

@@ -12,6 +12,7 @@ from ..request import Reply, Request, Run, Usage
 from .design import models_asked
 
 IDENTITY = "model = ? AND task = ? AND condition = ? AND replicate = ?"
+FREE = (None, False, 0)
 
 
 class Prompt(NamedTuple):
@@ -45,13 +46,25 @@ class Journal:
     def models_asked(self) -> set[str]:
         return models_asked(self.db)
 
+    def labels(self) -> list[str]:
+        return [label for (label,) in self.db.execute("SELECT DISTINCT condition FROM runs")]
+
+    def runs_of(self, label: str) -> list[tuple[str, str, int]]:
+        return self.db.execute(
+            "SELECT model, task, replicate FROM runs WHERE condition = ?", (label,)
+        ).fetchall()
+
+    def shares(self, run: Run) -> tuple[bool, ...]:
+        query = f"SELECT share FROM decisions JOIN runs ON runs.id = run WHERE {IDENTITY} ORDER BY round"
+        return tuple(bool(share) for (share,) in self.db.execute(query, run.identity))
+
     def replicates(self) -> int:
         return int(self.db.execute("SELECT coalesce(max(replicate) + 1, 0) FROM runs").fetchone()[0])
 
     def add_call(self, request: Request, reply: Reply) -> None:
         """Of a model that costs nothing. The ledger stores the others."""
         with self.db:
-            self.insert_call(request.key, request.run.model, self.prompt(request), reply, (None, False, 0))
+            self.insert_call(request.key, request.model, self.prompt(request), reply, FREE)
 
     def prompt(self, request: Request) -> Prompt:
         """Within the caller's transaction."""
@@ -78,6 +91,9 @@ class Journal:
         """The closing verdict completes the run in the same commit."""
         [(run_id,)] = self.db.execute(f"SELECT id FROM runs WHERE {IDENTITY}", run.identity)
         with self.db:
+            for turn in played.turns:
+                if (request := turn.attempts[0]).scripted and not self.find(request.key):
+                    self.insert_call(request.key, request.model, self.prompt(request), turn.reply, FREE)
             self.db.executemany(
                 "REPLACE INTO turns VALUES (?, ?, ?, (SELECT id FROM calls WHERE key = ?), "
                 "(SELECT id FROM calls WHERE key = ?), ?, ?, ?, ?, ?)",

@@ -1,0 +1,59 @@
+"""Telling onset from dose, where a team was run under windows."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from .paired import SAMPLE, paired_row
+from .rates import rates
+from .units import TEAM, complete, frame, groups, relevant, side_by_side
+
+HELD = {"dose": "start", "onset": "length"}  # what stays fixed while each varies
+VARIED = {"dose": "length", "onset": "start"}
+SWEEP = 4  # windows. From this many on, they crowd a figure that is not their own
+
+
+def is_window(table: pd.DataFrame) -> "pd.Series[bool]":
+    return table["condition"].astype(str).str.startswith("WINDOW_")
+
+
+def is_sweep(table: pd.DataFrame) -> bool:
+    return table.loc[is_window(table), "condition"].nunique() >= SWEEP
+
+
+def grid(runs: pd.DataFrame, outcome: str) -> pd.DataFrame:
+    """A rate for each `start` and `length`. NEVER has 0 for both."""
+    return rates(_windows(runs), outcome, ["start", "length"])
+
+
+def window_slopes(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
+    """The change for each share at a fixed onset, and for each round of delay at a fixed dose.
+
+    Only windows that are alike in one are compared in the other, so a curved response to one cannot pass
+    for a response to the other. NEVER has no onset, and is in neither.
+    """
+    rows = []
+    windows = _windows(relevant(runs, outcome))
+    for key, team in groups(windows[windows["length"] > 0], [*TEAM, *by]):
+        cells = complete(team).groupby("condition")[["start", "length"]].first()
+        wide = side_by_side(team, outcome)
+        for name, held in HELD.items():
+            centred = cells[VARIED[name]] - cells.groupby(held)[VARIED[name]].transform("mean")
+            if (centred := centred[centred != 0]).empty:
+                continue
+            weights = centred / (centred @ centred)
+            steepest = float(weights.clip(lower=0).sum())
+            values = (wide[list(weights.index)] * weights).sum(axis=1, skipna=False)
+            row = key | {"on": name, "windows": len(weights)}
+            rows.append(row | paired_row("slope", values, (-steepest, steepest), team))
+    estimates = ["slope", "low", "high", "p"]
+    return frame(rows, [*TEAM, *by, "on", *estimates, "windows", *SAMPLE, "simulated"], estimates)
+
+
+def _windows(runs: pd.DataFrame) -> pd.DataFrame:
+    """ALWAYS and the fixed delays are windows too, and stand in for any that was not run by that name."""
+    runs = runs[is_window(runs).groupby([runs[name] for name in TEAM]).transform("max").astype(bool)]
+    runs = runs[(runs["length"] > 0) | (runs["policy"] == "NEVER")]
+    named = is_window(runs)
+    doubled = named.groupby([runs[name] for name in (*TEAM, "start", "length")]).transform("max")
+    return runs[named | ~doubled.astype(bool)]
