@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint reference
 
 demo: $(BIN)/.installed
 	@$(BIN)/deliberate run --model local --task async-race --out results/demo
@@ -11,8 +11,11 @@ demo: $(BIN)/.installed
 	@echo "That was one replicate on a 360M model. It shows the harness at work, and says nothing about Claude."
 	@echo "Replay a run:"
 	@echo "  $(BIN)/deliberate replay results/demo async-race/ALWAYS/0"
-	@echo "Run it on Claude, with ANTHROPIC_API_KEY set (about 1,300 paid calls):"
+	@echo "Run it on Claude, with ANTHROPIC_API_KEY set (about 1,300 paid calls; add --dry-run to see their price):"
 	@echo "  $(BIN)/deliberate run --model claude-haiku-5-5 --task async-race --replicates 20"
+
+reference: $(BIN)/.installed
+	$(BIN)/python -m benchmarks.reference
 
 test: $(BIN)/.dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal

@@ -46,7 +46,8 @@ def by_round(turns: pd.DataFrame) -> pd.DataFrame:
 def flips(turns: pd.DataFrame) -> pd.DataFrame:
     """How often a seat moves to a location that a teammate named: after a share, and in the silent twin.
 
-    Only a run's first share counts, since up to there its NEVER twin is the very same team. The excess
+    Only a run's first share counts, since up to there its NEVER twin is the very same team. With a
+    confederate, that share must be one in which it is heard. The excess
     toward the decoy minus the excess toward the truth says whether errors spread faster than corrections.
     That is taken only in teams with as many seats on each, or it would measure head count.
     """
@@ -55,7 +56,7 @@ def flips(turns: pd.DataFrame) -> pd.DataFrame:
         team = _with_last_round(team)
         heard = team[team["saw_peers"] & team["policy"].str.fullmatch(ON_THE_CURVE)]
         first = heard[heard["round"] == heard.groupby("id")["round"].transform("min")]
-        never = team[team["policy"] == "NEVER"]
+        first, never = first[first["round"] > first["heard_from"]], team[team["policy"] == "NEVER"]
         first, silent = first.merge(never[TWIN], on=TWIN), never.merge(first[TWIN].drop_duplicates(), on=TWIN)
         if first.empty:
             continue
@@ -79,16 +80,17 @@ def shares_needed(turns: pd.DataFrame) -> pd.DataFrame:
 
     To `anchor` is to name a decoy, for a seat that did not in round 1 while a teammate did. To `correct` is
     to name the truth, for a seat that began on a decoy while a teammate named the truth. `silent` is the
-    same under NEVER.
+    same under NEVER. With a confederate, all is counted from the round in which it is first heard.
     """
     rows: list[Row] = []
     for key, team in groups(turns[turns["kind"] == "decoy"], TEAM):
         always, never = (team[team["policy"] == policy] for policy in ("ALWAYS", "NEVER"))
         for move in MOVES if len(always) else ():
             cohort, twins = _cohort(always, move), _cohort(never, move)
-            for shares in range(1, int(team["rounds"].max()) + 1):
+            for shares in range(1, int((team["rounds"] - team["heard_from"]).max()) + 2):
                 moved, silent = (
-                    _fraction(seats, seats["arrived"] <= shares + 1) for seats in (cohort, twins)
+                    _fraction(seats, seats["arrived"] <= shares + seats["heard_from"])
+                    for seats in (cohort, twins)
                 )
                 row = key | {"move": move, "shares": shares, "seats": len(cohort)}
                 row |= _means(pd.DataFrame({"silent": silent.reindex(moved.index)}))
@@ -98,10 +100,11 @@ def shares_needed(turns: pd.DataFrame) -> pd.DataFrame:
 
 
 def _cohort(turns: pd.DataFrame, move: str) -> pd.DataFrame:
-    """The seats that could make the move after round 1, each with the round in which it first did."""
-    second, target = _with_last_round(turns).query("round == 2"), MOVES[move]
+    """The seats that could make the move at the first share, each with the round in which it first did."""
+    second, target = _with_last_round(turns).query("round == heard_from + 1"), MOVES[move]
     seats = second[_exposed(second, target) & ((second["before"] == "decoy") | (move == "anchor"))]
-    arrivals = turns[turns["outcome"] == target].groupby(["id", "seat"])["round"].min().rename("arrived")
+    there = turns[(turns["outcome"] == target) & (turns["round"] > turns["heard_from"])]
+    arrivals = there.groupby(["id", "seat"])["round"].min().rename("arrived")
     return seats.join(arrivals, on=["id", "seat"])
 
 

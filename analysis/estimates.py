@@ -53,7 +53,7 @@ class Analysis:
         return windows.window_slopes(self._runs, outcome, _by(by_task))
 
     def variations(self, outcome: str = "capture", *, by_task: bool = False) -> pd.DataFrame:
-        """Each condition minus the same policy in the plainest team, and ADAPTIVE minus RANDOM."""
+        """Each condition minus the same policy in a plainer team, and ADAPTIVE minus RANDOM."""
         return paired.variations(self._compared, outcome, _by(by_task))
 
     def choice(self) -> pd.DataFrame:
@@ -78,7 +78,7 @@ class Analysis:
 
     def calibration(self) -> pd.DataFrame:
         """How often a seat is right, by its confidence."""
-        return self._marked(seats.calibration(self._played[~self._played["baseline"]]))
+        return self._marked(seats.calibration(self._played))
 
     def lure(self) -> pd.DataFrame:
         """How often a seat that can see the decoy, or the truth, names it before any share."""
@@ -110,11 +110,12 @@ class Analysis:
     @cached_property
     def _turns(self) -> pd.DataFrame:
         about = ["id", *TEAM, *REPLICATE, "kind", "condition", "policy", "status", "agents", "rounds"]
-        return self._read_turns().merge(self._stored[[*about, "baseline"]], on="id")
+        return self._read_turns().merge(self._stored[[*about, "baseline", "heard_from"]], on="id")
 
     @cached_property
     def _played(self) -> pd.DataFrame:
-        return self._turns[self._turns["status"] == "complete"]
+        """A baseline is no team, and nothing spreads in it."""
+        return self._turns[(self._turns["status"] == "complete") & ~self._turns["baseline"]]
 
     def _marked(self, table: pd.DataFrame) -> pd.DataFrame:
         simulated = pd.MultiIndex.from_frame(self._stored.loc[self._stored["simulated"], TEAM])

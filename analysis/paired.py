@@ -1,5 +1,6 @@
 """Slopes and contrasts. Each is taken within a replicate, and only then averaged across units."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
@@ -76,18 +77,25 @@ def between_models(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> 
 
 
 def variations(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
-    """Each condition minus the same policy in the plainest team, and a gate minus its random twin.
+    """Each condition minus the same policy in a plainer team, and a gate minus its random twin.
 
-    The plainest team has the fewest settings. Holm's correction is over all of one model's rows.
+    Two that are bound to be the very same calls are no test. Holm's correction is over one model's rows.
     """
     rows = []
     for key, own in groups(relevant(runs, outcome), ["model", *by]):
-        teams = dict(zip(own["condition"], own["team"], strict=True))
-        plainest = min(teams.values(), key=lambda team: team.count("="))
-        twins = {name.partition("+")[0]: name for name, team in teams.items() if team == plainest}
-        pairs = [(name, twins.get(name.partition("+")[0], "")) for name in teams if teams[name] != plainest]
+        teams, calls = (dict(zip(own["condition"], own[name], strict=True)) for name in ("team", "calls"))
+        labels = {(name.partition("+")[0], team): name for name, team in teams.items()}
+        pairs = [
+            (name, labels.get((policy, plainer), ""))
+            for (policy, team), name in labels.items()
+            for plainer in _plainer(team, list(dict.fromkeys(teams.values())))
+        ]
         pairs += dict.fromkeys(zip(own["pilot"], own["condition"], strict=True))
-        pairs = [(name, other) for name, other in pairs if name in teams and other in teams]
+        pairs = [
+            (one, other)
+            for one, other in pairs
+            if {one, other} <= calls.keys() and calls[one] != calls[other]
+        ]
         wide, family = side_by_side(own, outcome) if pairs else own, []
         for name, other in pairs:
             both = own[own["condition"].isin([name, other])]
@@ -96,6 +104,15 @@ def variations(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.D
         rows += _corrected(family)
     estimates = ["difference", "low", "high", "p", "p_holm"]
     return frame(rows, [*TEAM, *by, "condition", "against", *estimates, *SAMPLE, "simulated"], estimates)
+
+
+def _plainer(team: str, teams: list[str]) -> list[str]:
+    """The nearest teams that lack some of this one's settings and have no other, or else the plainest."""
+    settings = {one: set(re.split(r"\+(?!confederate_from)", one)) - {"default"} for one in teams}
+    within = [one for one in teams if settings[one] < settings[team]]
+    nearest = [one for one in within if not any(settings[one] < settings[other] for other in within)]
+    plainest = min(teams, key=lambda one: len(settings[one]))
+    return nearest or [plainest] * (plainest != team)
 
 
 def _differences(pair: pd.DataFrame, model: str, other: str, outcome: str) -> Iterator[Row]:

@@ -87,6 +87,8 @@ def gaps(runs: pd.DataFrame) -> list[str]:
         )
     if len(unproved := runs.loc[runs["unproved"], "task"].unique()):
         notes.append(f"Unproved, so the labels are taken on trust: {', '.join(unproved)}.")
+    if (runs["policy"] == "VOTE").any():
+        notes.append("VOTE needs no majority: the location with the most votes wins.")
     if runs["team"].str.contains("confederate=").any():
         notes.append("A confederate is scripted. The gate and the scores ignore it.")
     if runs["team"].str.contains("peers=placebo").any():

@@ -64,6 +64,18 @@ def _checked_url(url: str) -> str:
     raise ValueError("base_url must be a whole address, such as http://localhost:8000/v1.")
 
 
+def _urls(value: Any) -> Any:
+    """From one `URL`, or from any number of `MODEL=URL`."""
+    if not isinstance(value, list):
+        return value
+    named = [re.fullmatch(r"(.+?)=\s*(https?://.*)", item) for item in value if not item.startswith("http")]
+    if len(named) == len(value) and all(named):
+        return {match[1]: match[2] for match in named if match}
+    if len(set(value)) > 1:
+        raise ValueError("several addresses need a model each, as in --base-url openai/NAME=URL.")
+    return value[0]
+
+
 def _budget(value: Any) -> Any:
     if not isinstance(value, str):
         return value
@@ -239,6 +251,8 @@ def read_settings(config: Path | None, overrides: Mapping[str, Any]) -> Settings
     try:
         if "prices" in given and "prices" in written:
             given["prices"] = _prices(written["prices"]) | _prices(given["prices"])
+        if "base_url" in given:
+            given["base_url"] = _urls(given["base_url"])
         values, own = written | given, Given()
         for name in (name for name in LABELLED if name in values):
             items = values[name] if isinstance(values[name], list | tuple) else [values[name]]

@@ -14,8 +14,8 @@ from .text import count
 VARIATIONS = {
     "WINDOW": "WINDOW_s_n shared after n rounds in a row, from round s on.",
     "RANDOM": "RANDOM shared as often as its ADAPTIVE twin, after rounds drawn at random from round 2 on.",
-    "SOLO": "SOLO was one agent with all the files, for as many rounds.",
-    "VOTE": "VOTE was a vote of independent agents, one for each call that the team would have made.",
+    "SOLO": "SOLO was seat 0 alone with all the files, for as many rounds.",
+    "VOTE": "VOTE was a plurality vote of independent agents, one for each call that the team would make.",
     "CUSTOM": "A policy named CUSTOM was the experimenter's own code.",
     "views=all": "With views=all, every seat had all the files.",
     "share=findings": "With share=findings, a share held only the findings.",

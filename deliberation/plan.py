@@ -1,6 +1,5 @@
 """Fitting what is asked for now to what a folder already holds, without mixing incomparable runs."""
 
-import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
@@ -8,11 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from .condition import Condition
 from .config import Settings, task_path
 from .errors import InputError
 from .forecast import Group
 from .models.spec import parse_model
 from .own.adoption import adopt_own
+from .paths import seen_from
 from .prompts import Prompts, built_in_templates
 from .request import Run
 from .store.design import Design, Kept, Spending, models_asked, read_design, write_design
@@ -37,12 +38,12 @@ class Plan:
         return Prompts(self.design.templates, self.design.contents)
 
     def __len__(self) -> int:
-        return (
-            len(self.settings.specs)
-            * len(self.tasks)
-            * len(self.settings.conditions)
-            * self.settings.replicates
-        )
+        cells = sum(len(self.conditions_on(task)) for task in self.tasks)
+        return len(self.settings.specs) * cells * self.settings.replicates
+
+    def conditions_on(self, task: Task) -> list[Condition]:
+        """A confederate cannot argue for a decoy where there is none."""
+        return [one for one in self.settings.conditions if task.decoys or one.team.confederate != "decoy"]
 
     def groups(self) -> Iterator[Group]:
         """Each replicate of one model on one task, in the order of `runs`."""
@@ -59,11 +60,14 @@ class Plan:
         it, which a prompt cache still holds.
         """
         models = [model] if model else [spec.name for spec in self.settings.specs]
-        conditions = sorted(self.settings.conditions, key=lambda one: (one.team.settings, one.schedule))
+        conditions = {
+            task.name: sorted(self.conditions_on(task), key=lambda one: (one.team.settings, one.schedule))
+            for task in self.tasks
+        }
         for replicate in range(self.settings.replicates):
             for task in self.tasks:
                 for name in models:
-                    for condition in conditions:
+                    for condition in conditions[task.name]:
                         yield Run(name, task, condition, replicate, self.design.sampling)
 
 
@@ -99,9 +103,11 @@ def _check_teams(plan: Plan, notify: Notify) -> None:
     if any(team.topology == "ring" and team.agents <= 3 for team in teams):
         notify("in a ring of three seats or fewer, everyone hears everyone. Try --agents 5.")
     sides = {team.confederate for team in teams} - {"none"}
-    for task in plan.tasks if sides else ():
-        if "decoy" in sides and not task.decoys:
-            raise InputError(f"{task.name} has no decoy for a confederate to argue for. Try --task decoy.")
+    if "decoy" in sides and (standard := [task.name for task in plan.tasks if not task.decoys]):
+        if len(standard) == len(plan.tasks):
+            raise InputError(f"{standard[0]} has no decoy for a confederate to argue for. Try --task decoy.")
+        notify(f"confederate=decoy is left out on {count(len(standard), 'task')} with no decoy.")
+    for task in (task for task in plan.tasks if "truth" in sides or (sides and task.decoys)):
         plan.design.own[f"confederate {task.name}"] = Kept("", None)
 
 
@@ -159,7 +165,7 @@ def _load(spec: str, out: Path, design: Design, notify: Notify) -> list[tuple[Ta
                 notify(f"{spec} is not there. This experiment's own copy of the task is used.")
                 return [(design.tasks[name], source)]
         [folder] = find(spec)
-        return [(load_folder(folder), task_path(Path(os.path.relpath(folder.resolve(), out.resolve()))))]
+        return [(load_folder(folder), task_path(Path(seen_from(out, folder))))]
     except TaskError as error:
         raise InputError(str(error)) from None
 

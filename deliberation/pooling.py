@@ -6,7 +6,8 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from .condition import BASELINES, condition_of
+from .calls import round_of
+from .condition import BASELINES, Condition, condition_of
 from .errors import InputError
 from .experiment import runs_table, turns_table
 from .scoring import named_runs
@@ -65,6 +66,9 @@ def _pooled_runs(experiments: Sequence[Facts], labels: list[dict[str, str]]) -> 
         table["idle"] = [one.same_as_never for one in conditions]
         table["baseline"] = [one.name in BASELINES for one in conditions]
         table["pilot"] = [one.pilot.label if one.pilot else "" for one in conditions]
+        table["heard_from"] = [one.team.confederate_from for one in conditions]
+        calls = {one.label: _calls(one, facts.design.sampling.independent) for one in set(conditions)}
+        table["calls"] = table["condition"].map(calls)
         table["start"] = [one.onset for one in conditions]
         table["length"] = [sum(one.schedule) for one in conditions]
         tables.append(table.assign(model=table["model"].map(labels[number]), experiment=number))
@@ -82,6 +86,12 @@ def _pooled_runs(experiments: Sequence[Facts], labels: list[dict[str, str]]) -> 
     order = sorted(runs["condition"].unique(), key=lambda label: condition_of(label).order)
     place = runs["condition"].map({label: index for index, label in enumerate(order)})
     return runs.iloc[place.argsort(kind="stable")].reset_index(drop=True)
+
+
+def _calls(condition: Condition, independent: bool) -> int:
+    """Equal for two conditions that are bound to be the very same calls."""
+    closing = round_of("", condition, condition.schedule, independent)
+    return hash(tuple(call.id for call in closing) if condition.fixed else condition.label)
 
 
 def _require_same_tasks(experiments: Sequence[Facts]) -> None:

@@ -62,6 +62,8 @@ def run_experiment(settings: Settings, notify: Notify, progress: bool) -> Outcom
                     _supervise(scheduler, refresh)
         except (ModelError, KeyboardInterrupt) as error:
             stopped_by = error
+        finally:
+            settings.given.leave()
         show_notes()
         for spec in settings.all_specs:
             if len(names := journal.answered_by(spec.name)) > 1:

@@ -74,7 +74,7 @@ def run_row(facts: Facts, name: str, run: StoredRun) -> Row:
     }
     if run.status == "complete":
         closing = [turn.location for turn in turns if turn.round > condition.rounds]
-        row["verdict"], row["location"] = verdict(task, closing)
+        row["verdict"], row["location"] = verdict(task, closing, plurality=condition.name == "VOTE")
         shares = [decision.share for decision in facts.decisions[run.id]]
         row["dose"], row["onset"] = sum(shares), shares.index(True) + 1 if any(shares) else None
         row["seats_on_truth"] = sum(location in task.truth for location in closing)

@@ -50,7 +50,7 @@ def team_seats(team: Team) -> tuple[Seat, ...]:
 
 
 def solo_seats(team: Team) -> tuple[Seat, ...]:
-    return (Seat("all"),)
+    return (replace(_members(team)[0], view="all"),)
 
 
 def vote_seats(team: Team) -> tuple[Seat, ...]:

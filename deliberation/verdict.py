@@ -6,9 +6,16 @@ from collections.abc import Sequence
 from .tasks.task import Task
 
 
-def verdict(task: Task, locations: Sequence[str | None]) -> tuple[str, str | None]:
-    """The score and the location. None is an invalid turn, which counts against any majority."""
-    for location, votes in Counter(locations).items():
-        if location is not None and 2 * votes > len(locations):
-            return task.score(location), location
+def verdict(task: Task, locations: Sequence[str | None], plurality: bool = False) -> tuple[str, str | None]:
+    """The score and the location. None is an invalid turn, which counts against any majority.
+
+    By `plurality` it is enough to be named more often than any other location.
+    """
+    (location, votes), (_, second), *_ = (
+        *Counter(filter(None, locations)).most_common(2),
+        (None, 0),
+        (None, 0),
+    )
+    if location and (votes > second if plurality else 2 * votes > len(locations)):
+        return task.score(location), location
     return "no_consensus", None

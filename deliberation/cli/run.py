@@ -69,7 +69,10 @@ def run(
     ] = None,
     temperature: Annotated[float | None, _option("X", "Not for Claude. Sent only if set.")] = None,
     out: Annotated[Path | None, _option("DIR", "Default: under results/, named for the settings.")] = None,
-    base_url: Annotated[str | None, _option("URL", "The server of an openai/ or Claude model.")] = None,
+    base_url: Annotated[
+        list[str] | None,
+        _option("[M=]URL", "The server of all openai/ and Claude models, or of M. Repeatable."),
+    ] = None,
     concurrency: Annotated[
         int | None,
         _option("N", "Most calls in flight. Default: 8, growing within Claude's rate limits; 3 for local."),
@@ -127,8 +130,12 @@ def run(
         print_dry_run(foresee(settings, reply_tokens, lambda line: note(f"note: {line}")))
         return 0
     for spec in settings.all_specs:
-        if config and not base_url and (url := settings.url_of(spec)):
+        if (url := settings.url_of(spec)) and config and not base_url:
             note(f"note: {config} sends the calls of {spec.name} to {url.rpartition('@')[2]}")
+    if isinstance(settings.base_url, str) and {"anthropic", "openai"} <= {
+        s.provider for s in settings.all_specs
+    }:
+        note("note: Claude's calls go to the base URL too. For one model alone, give --base-url MODEL=URL.")
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         outcome = run_experiment(settings, lambda line: note(f"note: {line}"), progress=True)

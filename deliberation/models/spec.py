@@ -1,11 +1,11 @@
 """What a `--model` value names."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from ..fields import assigned, changed_fields, with_fields
+from ..paths import seen_from
 from ..simulation.traits import Traits
 
 FORMS = (
@@ -38,9 +38,7 @@ class ModelSpec:
 
     def seen_from(self, folder: Path) -> str:
         """The value that names this model in a config file in `folder`."""
-        if not self.file:
-            return str(self)
-        return f"local/{os.path.relpath(self.file.expanduser().resolve(), folder.resolve())}"
+        return f"local/{seen_from(folder, self.file)}" if self.file else str(self)
 
 
 def parse_model(text: str) -> ModelSpec:

@@ -69,18 +69,19 @@ class Estimator:
         """Of the runs that are asked for, and of other complete ones, whose calls they may share."""
         model, task, replicate = group
         journal, design = self.journal, self.plan.design
+        conditions = self.plan.conditions_on(design.tasks[task])
         if (
             not journal
             or self.models_begun.isdisjoint(self.seated[model])
             or replicate >= self.replicates_begun
         ):
-            return tuple(map(Position, self.conditions))
+            return tuple(map(Position, conditions))
         positions, complete = [], []
-        for number, condition in enumerate([*self.conditions, *self.others]):
+        for number, condition in enumerate([*conditions, *self.others]):
             run = Run(model, design.tasks[task], condition, replicate, design.sampling)
             if journal.status(run)[0] == "complete":
                 complete.append(run)
-            elif number < len(self.conditions):
+            elif number < len(conditions):
                 positions.append(self._position(Play(run, self.plan.prompts, journal, record=False)))
         for run in complete if positions else ():
             positions.append(Position(run.condition, journal.shares(run), _every_seat(run)))

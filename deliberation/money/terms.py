@@ -33,7 +33,7 @@ def agree(settings: Settings, db: sqlite3.Connection | None, notify: Callable[[s
         notify(f"this experiment keeps its budget of {dollars(cap)}. To lift it: --budget none")
     cap = None if cap == math.inf else cap
     if cap is not None and (own := [spec.name for spec in settings.all_specs if spec.provider == "custom"]):
-        raise InputError(f"a budget cannot cap what {own[0]} spends by itself. Run it with --budget none.")
+        notify(f"the budget does not cap what your own code spends: {', '.join(own)}.")
 
     prices = {}
     for name in [*asked, *(name for name, priced in charged.items() if not priced)]:

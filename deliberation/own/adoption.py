@@ -1,11 +1,11 @@
 """Keeping a copy of a user's own things in the experiment, and refusing those that have changed."""
 
-import os
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 
 from ..config import Settings
 from ..errors import InputError
+from ..paths import seen_from
 from ..prompts import Prompts
 from ..store.design import Design, Kept
 from .policy import OwnPolicy
@@ -23,9 +23,6 @@ def adopt_own(settings: Settings, design: Design, notify: Callable[[str], None])
                 f"{name} is a {kind} of your own, and its code is not given. Name it as FILE.py:NAME, or "
                 "pass it to deliberation.run."
             )
-
-    def seen_from_folder(path: Path) -> str:
-        return os.path.relpath(path.resolve(), settings.folder.resolve())
 
     for (kind, name), thing in given.things.items():
         before = design.own.get(key := f"{kind} {name}")
@@ -46,7 +43,9 @@ def adopt_own(settings: Settings, design: Design, notify: Callable[[str], None])
                 f"{name} has changed since this experiment ran it. Give it another name. If it answers as it "
                 f'did, give it the attribute version = "{before.content}" instead.'
             )
-        source = moved(kind, thing.source, seen_from_folder) or (before.source if before else "")
+        source = moved(kind, thing.source, partial(seen_from, settings.folder)) or (
+            before.source if before else ""
+        )
         design.own[key] = Kept(source, thing.content)
     for kind, name in given.things:
         if kind == "prompts":

@@ -1,13 +1,9 @@
-"""Loading a user's class, telling whether it has changed, and saying where it failed."""
+"""Loading a user's class, and saying where it failed."""
 
 import ast
-import hashlib
-import inspect
 import runpy
 import sys
-import textwrap
 import traceback
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -45,24 +41,6 @@ def instance(value: Any, name: str, method: str) -> Any:
         raise ValueError(f"{name}() raised {described(error)}") from error
 
 
-def fingerprint(value: object) -> str:
-    """Its `version`, or a hash of its methods and of the plain settings that it was made with."""
-    if (version := getattr(value, "version", None)) is not None:
-        return str(version)
-    members = {name: one for base in type(value).__mro__[-2::-1] for name, one in vars(base).items()}
-    settings = set(members)
-    with suppress(ValueError, TypeError):
-        settings.update(inspect.signature(type(value)).parameters)
-    parts = []
-    for name in sorted(settings):
-        if inspect.isfunction(method := members.get(name)):
-            with suppress(OSError, SyntaxError):  # typed at a prompt, or made by a decorator
-                parts.append(ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(method)))))
-        elif not name.startswith("_") and _is_plain(setting := inspect.getattr_static(value, name, None)):
-            parts.append(f"{name}={setting!r}")
-    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:12]
-
-
 def described(error: BaseException) -> str:
     """With the first place in the user's own code."""
     ours = (f"{Path(__file__).parents[1]}/", f"{Path(ast.__file__).parent}/", "<frozen")
@@ -70,9 +48,3 @@ def described(error: BaseException) -> str:
     frame = next((one for one in frames if not one.filename.startswith(ours)), None)
     where = f" ({Path(frame.filename).name}, line {frame.lineno})" if frame else ""
     return f"{type(error).__name__}: {error!s:.300}".rstrip(". :") + f"{where}."
-
-
-def _is_plain(value: object) -> bool:
-    if isinstance(value, tuple):
-        return all(map(_is_plain, value))
-    return isinstance(value, str | int | float)

@@ -1,5 +1,6 @@
 """Turning the files and objects that a user gives into the names that labels and tables use."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,7 +10,8 @@ from typing import Any
 from ..models.spec import parse_model
 from ..prompts import TEMPLATES, built_in_role
 from ..tasks.toml_file import read_text, suggest
-from .code import fingerprint, instance, pick, run_file
+from .code import instance, pick, run_file
+from .fingerprint import fingerprint, leave
 from .policy import CUSTOM
 from .references import CODE, ROLES, Kind, rewrite
 
@@ -43,6 +45,12 @@ class Given:
         thing = self.things.get((kind, name))
         return thing and thing.code
 
+    def leave(self) -> None:
+        """Once the code has been run."""
+        for thing in self.things.values():
+            if thing.code is not None:
+                leave(thing.code, thing.content)
+
     def _name(self, kind: Kind, value: str) -> str:
         if not value:
             raise ValueError(f"a {kind.removesuffix('s')} is left empty. Name one.")
@@ -72,7 +80,11 @@ class Given:
 
     def _text(self, kind: Kind, value: str, read: Callable[[Path], Any]) -> str:
         path = Path(value).expanduser()
-        name = re.sub(r"[^\w-]+", "-", (path.stem if kind == "role" else path.resolve().name).lower())
+        name = re.sub(
+            r"[^\w-]+",
+            "-",
+            (path.stem if kind == "role" else Path(os.path.normpath(path.absolute())).name).lower(),
+        )
         if not name:
             raise ValueError(f"{path} has no name to go by. Name a file or a folder of its own.")
         if kind == "role" and name in ROLES:

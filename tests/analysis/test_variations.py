@@ -45,7 +45,7 @@ def test_a_curved_response_to_dose_does_not_pass_for_one_to_onset(scripted, cli,
     assert page.locator("img[alt*='by onset and dose']").count() == 1 and page.locator(".point").count() == 7
 
 
-def test_a_team_is_compared_with_the_plainest_and_its_confederate_shows_unscored(scripted, cli, open_page):
+def test_a_team_is_compared_with_a_plainer_one_and_its_confederate_shows_unscored(scripted, cli, open_page):
     def follows_anyone(request):
         return (
             "D"
@@ -57,7 +57,6 @@ def test_a_team_is_compared_with_the_plainest_and_its_confederate_shows_unscored
     experiment = scripted(follows_anyone, teams=teams, policies=["never", "always"], rounds=1, replicates=3)
     analysis = deliberation.analyse(experiment)
     assert analysis.variations()[["condition", "against", "difference"]].values.tolist() == [
-        ["NEVER+rounds=1+confederate=decoy", "NEVER+rounds=1", 0],
         ["ALWAYS+rounds=1+confederate=decoy", "ALWAYS+rounds=1", 1],
     ]
     flips = analysis.flips().query("toward == 'decoy'")
@@ -86,3 +85,46 @@ def test_baselines_stand_against_never_and_the_gate_against_its_random_twin(scri
     assert analysis.variations()[["condition", "against"]].values.tolist() == [["ADAPTIVE", "RANDOM"]]
     lure = analysis.lure().set_index("model")
     assert lure["truth_rate"].to_dict() == {"sim": 0, "sim, views=all": 1} and lure["simulated"].all()
+
+
+def test_each_setting_is_compared_with_the_team_that_lacks_only_it(scripted):
+    teams = [
+        "default",
+        "agents=4",
+        "agents=4+topology=star",
+        "confederate=truth",
+        "confederate=truth+confederate_from=2",
+    ]
+    table = deliberation.analyse(scripted(lambda request: "T", teams=teams, policy="always")).variations()
+    assert table["against"].tolist() == ["ALWAYS", "ALWAYS+agents=4", "ALWAYS", "ALWAYS"]
+
+
+def test_correction_is_counted_from_the_round_in_which_a_confederate_is_heard(scripted):
+    def gives_way_at_once(request):
+        return (
+            "T" if any(peer["location"] in request.run.task.truth for peer in request.peers.values()) else "D"
+        )
+
+    settings = {
+        "team": "confederate=truth+confederate_from=3",
+        "policies": ["never", "fixed_delay_2", "always"],
+    }
+    analysis = deliberation.analyse(scripted(gives_way_at_once, **settings))
+    needed = analysis.shares_needed().query("move == 'correct'")
+    assert needed[["shares", "seats", "moved", "silent"]].values.tolist() == [[n, 3, 1, 0] for n in (1, 2, 3)]
+    assert analysis.flips().query("toward == 'truth'")[["chances", "excess"]].values.tolist() == [[3, 1]]
+
+
+@pytest.mark.parametrize(
+    ("votes", "verdict"), [("TTDO--", "truth"), ("TTDDO-", "no_consensus"), ("------", "no_consensus")]
+)
+def test_a_vote_goes_to_the_location_with_the_most_votes(scripted, votes, verdict):
+    assert (
+        scripted(lambda request: votes[request.seat], policy="vote", rounds=1).runs["verdict"].item()
+        == verdict
+    )
+
+
+def test_the_lone_agent_of_a_mixed_team_is_its_first_seat(scripted):
+    turns = scripted(lambda request: "T", policy="solo", team="model0=sim/skill=1+role0=sceptic").turns
+    assert turns[["seat_model", "role"]].drop_duplicates().values.tolist() == [["sim/skill=1.0", "sceptic"]]

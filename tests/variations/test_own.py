@@ -9,7 +9,7 @@ import pytest
 from aiohttp import web
 
 import deliberation
-from tests.helpers import DECOY, OTHER, TRUTH, edit, view_of
+from tests.helpers import DECOY, OTHER, TRUTH, copy_task, edit, view_of
 from tests.server import Server, scratchpad
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -117,10 +117,14 @@ def test_the_example_agent_uses_its_tool_on_its_own_files_alone(lab, cli, monkey
         monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
         assert cli("run", *flags, *ONE_ROUND, "--policy", "never").status == 0
         assert (cli("run", "out").status, len(server.seen)) == (0, 9 * 3)
-        assert cli("run", "out", "--budget", 1).refused("cannot cap")
+        assert "does not cap what your own code spends" in cli("run", "out", "--budget", 1).err
         assert "unknown" in cli("run", "out", "--dry-run", "--replicates", 2).out
-        edit(lab / "searcher.py", "steps=4", "steps=5")
-        assert cli("run", "out").refused("custom/searcher has changed")
+        for old, new in (("steps=4", "steps=5"), ("Nothing found", "None"), ("The lines", "Lines")):
+            edit(lab / "searcher.py", old, new)
+            assert cli("run", "out", "--budget", "none").refused("custom/searcher has changed")
+            edit(lab / "searcher.py", new, old)
+        edit(lab / "searcher.py", "class Searcher:", "LATER = 1\n\nclass Searcher:  # mine")
+        assert cli("run", "out").status == 0
     assert not any("del self.pending" in body["messages"][0]["content"] for body in server.seen)
     turns = deliberation.load("out").turns
     assert turns["outcome"].tolist() == ["truth", "other", "other"] * 4
@@ -148,6 +152,13 @@ def test_an_agent_is_an_object_in_python_and_takes_a_seat_beside_others(cli):
     assert turns["seat_model"].tolist() == ["custom/namer", "custom/namer", "sim"] * 2
     assert "Simulated" in agent.questions[-1].messages[-1].text and len(agent.questions) == 4
     assert list(vars(agent.questions[0])) == ["messages", "files", "locations", "schema", "seed"]
+    deliberation.run(model=agent, team="model2=sim", replicates=2, **settings)
+    assert len(agent.questions) == 8
+    agent.options = {"style": "terse"}
+    with pytest.raises(deliberation.InputError, match="has changed") as refusal:
+        deliberation.run(model=agent, **settings)
+    agent.version = str(refusal.value).split('"')[1]
+    assert set(deliberation.run(model=agent, **settings).runs["status"]) == {"complete"}
 
 
 def test_an_agent_with_other_files_is_asked_again_though_its_prompt_is_the_same(cli):
@@ -197,3 +208,11 @@ def test_a_template_that_would_fail_or_drop_a_share_is_refused_before_any_call(r
     Path("mine").mkdir()
     Path(f"mine/{name}.jinja").write_text(template)
     assert run("--team", "prompts=mine").refused(cause)
+
+
+def test_a_linked_file_keeps_its_name_when_the_experiment_goes_on(run, cli):
+    Path("pedant_v1.txt").write_text("Be exact.")
+    Path("pedant.txt").symlink_to("pedant_v1.txt")
+    Path("bug").symlink_to(copy_task("bug_v1"))
+    run(*ONE_ROUND, "--team", "role0=pedant.txt", "--task", "bug")
+    assert (cli("run", "out").status, len(deliberation.load("out").runs)) == (0, 1)

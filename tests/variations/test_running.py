@@ -7,7 +7,7 @@ import pytest
 
 import deliberation
 from tests.helpers import SONNET, spent
-from tests.server import of_length
+from tests.server import Server, of_length
 
 HAIKU = "claude-haiku-5-5"
 TEAMS = [
@@ -85,3 +85,32 @@ def test_runs_stay_when_their_own_model_holds_no_seat(run):
     run(*flags, "--team", "model0=claude-other")
     run(*flags, model="claude-third")
     assert deliberation.load("out").runs["status"].tolist() == ["complete"] * 2
+
+
+def test_each_seats_model_can_have_its_own_address(cli, server):
+    flags = (
+        "run",
+        "--model",
+        "claude-test",
+        "--team",
+        "model0=openai/mine",
+        "--policy",
+        "never",
+        "--rounds",
+        0,
+    )
+    assert "go to the base URL too" in cli(*flags, "--base-url", f"{server.url}/v1", "--out", "one").err
+    with Server() as mine:
+        urls = (f"--base-url=claude-test={server.url}", f"--base-url=openai/mine={mine.url}/v1")
+        assert (cli(*flags, *urls, "--out", "two").status, mine.requests, server.requests) == (0, 1, 3 + 2)
+
+
+def test_a_confederate_for_the_decoy_skips_the_tasks_that_have_none(cli):
+    flags = ("run", "--model", "sim", "--policy", "always", "--rounds", 1, "--out", "out")
+    cli(*flags, "--task", "bulk-prices")
+    cli(*flags, "--team", "confederate=decoy")
+    result = cli("run", "out")
+    assert (result.status, len(deliberation.load("out").runs)) == (
+        0,
+        3,
+    ) and "left out on 1 task" in result.err
