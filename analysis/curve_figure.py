@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import matplotlib as mpl
@@ -15,10 +16,12 @@ from matplotlib.transforms import ScaledTranslation, Transform
 
 from .drawing import SERIES, STYLE, by_series, dodge
 from .rates import VERDICTS
-from .units import ON_THE_CURVE, Row, records
+from .units import ON_THE_CURVE, Row, groups, records
 from .windows import is_sweep, is_window
 
 VERDICT_COLOURS = dict(zip(VERDICTS, ("#0072B2", "#D55E00", "#A0A0A0", "#E8E8E8"), strict=True))
+APART = "D^vP<>*hX"  # markers
+HEADING = 36  # characters, over a team's bars
 
 
 def draw_curve(cells: pd.DataFrame, notes: Sequence[str]) -> Figure:
@@ -26,9 +29,10 @@ def draw_curve(cells: pd.DataFrame, notes: Sequence[str]) -> Figure:
     cells = cells[cells["n"] > 0]
     series = by_series(cells)
     caption = textwrap.fill(" ".join(notes), 140)
-    rows = len(cells) + len(series) * (len(series) > 1)
+    headings = sum(len(_wrapped(name, HEADING)) for name in series)
+    rows = len(cells) + headings * (len(series) > 1)
     with mpl.rc_context(STYLE):
-        figure = Figure(figsize=(7.4, max(3.5, 1.3 + 0.19 * rows) + 0.14 * len(series)), layout="constrained")
+        figure = Figure(figsize=(7.4, max(3.5, 1.3 + 0.19 * rows) + 0.14 * headings), layout="constrained")
         curve, bars = figure.subplots(1, 2, width_ratios=(5, 4))
         _draw_capture(curve, series)
         _draw_verdicts(bars, series)
@@ -44,49 +48,47 @@ def point_places(figure: Figure, cells: pd.DataFrame) -> Iterator[tuple[Row, flo
     to_figure = figure.axes[0].transData + figure.transFigure.inverted()
     series = by_series(cells[cells["n"] > 0])
     for number, own in enumerate(series.values()):
-        for cell in records(pd.concat(_parts(own))):
-            x, y = to_figure.transform((cell["dose"] + dodge(number, len(series)), cell["rate"]))
+        for cell in records(pd.concat(_parts(own, dodge(number, len(series))))):
+            x, y = to_figure.transform((cell["x"], cell["rate"]))
             yield cell, float(x), float(1 - y)
 
 
-def _parts(cells: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+def _parts(cells: pd.DataFrame, shift: float) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """The curve, a sweep's earliest windows, and the points apart. Its other windows are in the heat map."""
+    cells = cells.assign(x=cells["dose"].astype(float) + shift, name=cells["condition"].str.partition("+")[0])
     fixed, swept = cells["policy"].str.fullmatch(ON_THE_CURVE), is_window(cells) & is_sweep(cells)
-    earliest = cells[swept & cells["policy"].str.startswith("WINDOW_1_")]
-    return cells[fixed].sort_values("dose", kind="stable"), earliest, cells[~fixed & ~swept]
+    earliest, apart = cells[swept & cells["policy"].str.startswith("WINDOW_1_")], cells[~fixed & ~swept]
+    # A baseline shares its dose with NEVER, and RANDOM with ADAPTIVE.
+    taken = apart.groupby("x").cumcount() + apart["x"].isin(cells.loc[fixed, "x"])
+    return cells[fixed].sort_values("x", kind="stable"), earliest, apart.assign(x=apart["x"] + 0.16 * taken)
 
 
 def _draw_capture(axes: Axes, series: dict[str, pd.DataFrame]) -> None:
     legend = []
+    markers: dict[str, str] = {}
+    hollow: dict[str, Any] = {"markersize": 6, "linestyle": "", "markerfacecolor": "none"}
     for number, (name, cells) in enumerate(series.items()):
         colour = SERIES[number % len(SERIES)]
-        shift = dodge(number, len(series))
-        line, windows, apart = _parts(cells)
-        _points(axes, line, shift, color=colour, marker="o", markersize=4.5)
+        line, windows, apart = _parts(cells, dodge(number, len(series)))
+        _points(axes, line, color=colour, marker="o", markersize=4.5)
         if len(windows):
-            from_never = pd.concat([line[line["policy"] == "NEVER"], windows])
-            _points(axes, from_never, shift, color=colour, marker="s", markersize=4, linestyle="--")
-        _points(
-            axes, apart, shift, color=colour, marker="D", markersize=6, linestyle="", markerfacecolor="none"
-        )
-        for cell in records(apart) if len(apart) > 1 else ():
-            place, label = (cell["dose"] + shift, cell["rate"]), cell["condition"].partition("+")[0]
-            axes.annotate(label, place, (5, 4), textcoords="offset points", size=5.5, color=colour)
-        x, seats = line["dose"].astype(float) + shift, line["seat_rate"].astype(float)
+            windows = pd.concat([line[line["policy"] == "NEVER"], windows])
+            _points(axes, windows, color=colour, marker="s", markersize=4, linestyle="--")
+        for key, cell in groups(apart, ["name"]):
+            marker = markers.setdefault(key["name"], APART[len(markers) % len(APART)])
+            _points(axes, cell, color=colour, marker=marker, **hollow)
+        longest = max(line, windows, key=len)
+        x, seats = longest["x"], longest["seat_rate"].astype(float)
         axes.plot(x, seats, color=colour, linestyle=":", linewidth=1, marker="x", markersize=3.5, alpha=0.7)
-        legend.append(Line2D([], [], color=colour, marker="o", markersize=4.5, label=f"teams: {name}"))
-    legend.append(
-        Line2D([], [], color="grey", linestyle=":", marker="x", markersize=3.5, label="single seats")
-    )
+        label = "\n".join(_wrapped(f"teams: {name}", 52))
+        legend.append(Line2D([], [], color=colour, marker="o", markersize=4.5, label=label))
+    key_line = partial(Line2D, [], [], color="grey")
+    legend.append(key_line(linestyle=":", marker="x", markersize=3.5, label="single seats"))
     if any(map(is_sweep, series.values())):
-        label = "windows that open after round 1"
-        legend.append(Line2D([], [], color="grey", marker="s", markersize=4, linestyle="--", label=label))
-    others = pd.concat([_parts(cells)[2] for cells in series.values()])["policy"]
-    if len(others):
-        label = f"{others.iloc[0] if others.nunique() == 1 else 'other policies'}, at mean dose"
-        legend.append(
-            Line2D([], [], color="grey", marker="D", linestyle="", markerfacecolor="none", label=label)
-        )
+        legend.append(key_line(marker="s", markersize=4, linestyle="--", label="windows with onset 1"))
+    for name, marker in markers.items():
+        label = name if name.startswith(("WINDOW", "SOLO", "VOTE")) else f"{name}, at mean dose"
+        legend.append(key_line(marker=marker, label=label, **hollow))
     axes.legend(
         handles=legend, loc="upper left", bbox_to_anchor=(0, 0), bbox_transform=_under(axes), borderaxespad=0
     )
@@ -98,18 +100,16 @@ def _draw_capture(axes: Axes, series: dict[str, pd.DataFrame]) -> None:
     axes.grid(axis="y", color="#EEEEEE")
 
 
-def _points(axes: Axes, cells: pd.DataFrame, shift: float, **style: Any) -> None:
-    dose, rate, low, high = (cells[name].to_numpy(float) for name in ("dose", "rate", "low", "high"))
-    axes.errorbar(
-        dose + shift, rate, (rate - low, high - rate), capsize=2, elinewidth=0.7, linewidth=1.3, **style
-    )
+def _points(axes: Axes, cells: pd.DataFrame, **style: Any) -> None:
+    x, rate, low, high = (cells[name].to_numpy(float) for name in ("x", "rate", "low", "high"))
+    axes.errorbar(x, rate, (rate - low, high - rate), capsize=2, elinewidth=0.7, linewidth=1.3, **style)
 
 
 def _draw_verdicts(axes: Axes, series: dict[str, pd.DataFrame]) -> None:
     row, labels = 0, {}
     for name, cells in series.items():
-        if len(series) > 1:
-            axes.text(0, row + 0.15, name, va="center", fontsize=7, fontweight="bold", in_layout=False)
+        for words in _wrapped(name, HEADING) if len(series) > 1 else ():
+            axes.text(0, row + 0.15, words, va="center", fontsize=7, fontweight="bold", in_layout=False)
             row += 1
         for cell in cells.to_dict("records"):
             left = 0.0
@@ -138,6 +138,10 @@ def _draw_verdicts(axes: Axes, series: dict[str, pd.DataFrame]) -> None:
         ncols=2,
         borderaxespad=0,
     )
+
+
+def _wrapped(name: str, width: int) -> list[str]:
+    return textwrap.wrap(name.replace("+", " +"), width, break_on_hyphens=False)
 
 
 def _under(axes: Axes) -> Transform:

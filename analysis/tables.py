@@ -10,6 +10,7 @@ from .estimates import Analysis
 from .rates import VERDICTS, rates
 from .rules import RULES
 from .units import OUTCOMES, TEAM, Row, groups, records
+from .windows import is_window
 from .wording import (
     SIMULATED,
     caveats,
@@ -115,7 +116,7 @@ def notes_on(analysis: Analysis) -> list[str]:
 
 def notes_on_windows(analysis: Analysis) -> list[str]:
     """The heat map's caption."""
-    runs = analysis._runs
+    runs = analysis._runs[is_window(analysis._runs)]
     method = "Slopes are taken within a replicate, with 95% intervals"
     units = {unit for outcome in OUTCOMES for unit in analysis.windows(outcome)["unit"]}
     scope = ", for these tasks only." if "replicate" in units else "."

@@ -70,8 +70,9 @@ class Transcript:
             grid = Table(box=box.ROUNDED, expand=True, border_style="dim")
             for turn in turns[start : start + across]:
                 read = f", read {' and '.join(map(str, turn.peers))}" if turn.peers else ""
-                kind = self.condition.seats[turn.seat].kind
-                name = f"seat {turn.seat}" + f", {kind}" * (kind != "member")
+                seat = self.condition.seats[turn.seat]
+                name = f"seat {turn.seat}" + f", {seat.kind}" * (seat.kind != "member")
+                name += ", not yet heard" * (number < seat.heard_from)
                 grid.add_column(text(name + read), ratio=1, overflow="fold")
             grid.add_row(*(self._answer(turn) for turn in turns[start : start + across]), end_section=True)
             grid.add_row(*(self._words(turn) for turn in turns[start : start + across]))

@@ -69,3 +69,11 @@ def test_a_large_report_says_that_it_leaves_transcripts_out(scripted, cli, monke
 
 def test_a_report_is_never_written_over_something_else(cli):
     assert cli("report", "out", "--out", "out/experiment.toml").refused(".html")
+
+
+def test_both_halves_of_the_paper_stand_in_one_page(scripted, cli, open_page):
+    scripted(lambda request: "D", policies=["never", "always"], rounds=1)
+    cli("report", "out", Path(__file__).parents[2] / "results/foraging-study")
+    page = open_page(Path("out/report.html"))
+    assert "ADAPTIVE delivers 51 on Hard" in page.inner_text("#foraging-1")
+    assert page.locator("#foraging-1 img").count() == 4 and page.locator("#curve img").count() == 1
