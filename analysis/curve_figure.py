@@ -31,8 +31,12 @@ def draw_curve(cells: pd.DataFrame, notes: Sequence[str]) -> Figure:
     caption = textwrap.fill(" ".join(notes), 140)
     headings = sum(len(_wrapped(name, HEADING)) for name in series)
     rows = len(cells) + headings * (len(series) > 1)
+    key_lines = (
+        headings
+        + cells.loc[~cells["policy"].str.fullmatch(ON_THE_CURVE) & ~is_window(cells), "policy"].nunique()
+    )
     with mpl.rc_context(STYLE):
-        figure = Figure(figsize=(7.4, max(3.5, 1.3 + 0.19 * rows) + 0.14 * headings), layout="constrained")
+        figure = Figure(figsize=(7.4, max(3.4, 1.3 + 0.19 * rows) + 0.15 * key_lines), layout="constrained")
         curve, bars = figure.subplots(1, 2, width_ratios=(5, 4))
         _draw_capture(curve, series)
         _draw_verdicts(bars, series)
@@ -125,7 +129,7 @@ def _draw_verdicts(axes: Axes, series: dict[str, pd.DataFrame]) -> None:
             labels[row] = cell["condition"].partition("+")[0]
             row += 1
     axes.set_yticks(list(labels), list(labels.values()), fontsize=7)
-    axes.set(title="b  Team verdicts", xlabel="Share of runs", xlim=(0, 1), ylim=(max(row, 3) - 0.5, -0.5))
+    axes.set(title="b  Team verdicts", xlabel="Runs", xlim=(0, 1), ylim=(max(row, 3) - 0.5, -0.5))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)

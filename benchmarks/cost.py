@@ -2,7 +2,7 @@
 
 Modelled: the tests' stand-in serves the calls, and bills them by the documented rules. Nothing here is timed.
 
-Run from the checkout, for about ten minutes:  .venv/bin/python -m benchmarks.cost [REPLICATES]
+Run from the checkout, for about a quarter of an hour:  .venv/bin/python -m benchmarks.cost [REPLICATES]
 """
 
 import json
@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.harness import isolate
-from deliberation.config import read_settings
+from deliberation.config_file import read_settings
 from deliberation.money.dry_run import dry_run
 from deliberation.runner import run_experiment
 from deliberation.sending import batches

@@ -7,7 +7,7 @@ from typing import Any
 
 from .analysis.estimates import Analysis
 from .analysis.rules import RULES
-from .config import read_settings
+from .config_file import read_settings
 from .errors import InputError
 from .experiment import Experiment
 from .pooling import pooled

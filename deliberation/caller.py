@@ -13,6 +13,7 @@ from tenacity import (
     wait_random,
 )
 
+from .brake import Brake, StoppedError
 from .config import Settings
 from .errors import ModelError
 from .models.model import CallError, Provider, RejectedError, TransientError
@@ -21,7 +22,6 @@ from .money.budget import Budget, Wanted
 from .money.prices import is_paid
 from .play import Play
 from .request import Reply, Request
-from .sending.brake import Brake, StoppedError
 from .sending.connection import Connection, storable, without_secrets
 from .sending.pacing import Pacer
 from .sending.warming import Warming

@@ -1,11 +1,9 @@
-"""An experiment's settings, from a TOML file, flags or keyword arguments."""
+"""An experiment's settings, and what they come to."""
 
-import math
 import os
 import re
-from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -19,30 +17,26 @@ from pydantic import (
     PrivateAttr,
     Strict,
     StrictBool,
-    ValidationError,
     ValidationInfo,
     model_validator,
 )
 
 from .condition import PAPER_POLICIES, Condition, parse_condition, windows
-from .errors import InputError
 from .models.spec import ModelSpec, parse_model
+from .money.amounts import read_budget, read_prices
 from .money.prices import Stated
 from .own.given import Given
 from .own.policy import OwnPolicy
-from .own.references import moved, rewrite
 from .request import Sampling
-from .store.database import FILE as STORE
 from .tasks.catalog import is_built_in
-from .tasks.toml_file import explain, read_toml, suggest
+from .tasks.toml_file import suggest
 from .team import DEFAULT, Agents, Rounds, Team, parse_team
 
 FILE = "experiment.toml"
-PLURALS = {"model": "models", "task": "tasks", "policy": "policies", "team": "teams", "price": "prices"}
 LABELLED = ("models", "policies", "teams")  # these may name a user's own things
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
     items = [value] if isinstance(value, str | Path) else value
     if not isinstance(items, list | tuple):
         return items
@@ -64,66 +58,8 @@ def _checked_url(url: str) -> str:
     raise ValueError("base_url must be a whole address, such as http://localhost:8000/v1.")
 
 
-def _urls(value: Any) -> Any:
-    """From one `URL`, or from any number of `MODEL=URL`."""
-    if not isinstance(value, list):
-        return value
-    named = [re.fullmatch(r"(.+?)=\s*(https?://.*)", item) for item in value if not item.startswith("http")]
-    if len(named) == len(value) and all(named):
-        return {match[1]: match[2] for match in named if match}
-    if len(set(value)) > 1:
-        raise ValueError("several addresses need a model each, as in --base-url openai/NAME=URL.")
-    return value[0]
-
-
-def _budget(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    if value.strip().lower() == "none":
-        return math.inf
-    if (amount := _amount(value)) is None:
-        raise ValueError(f'budget: "{value:.40}" should be dollars, as in 25 or 0.50, or "none" for no cap.')
-    return amount
-
-
-def _amount(text: str) -> float | None:
-    """No comma is read, since 1,500 is one sum here and another there."""
-    match = re.fullmatch(r"\s*\$?([0-9]+\.?[0-9]*|\.[0-9]+)\s*", text)
-    return float(match[1]) if match else None
-
-
-def _prices(value: Any) -> dict[str, Stated]:
-    """From a table by model, or from `[MODEL=]INPUT/OUTPUT[/CACHE_READ]`. No model is the empty name."""
-    if isinstance(value, Mapping):
-        pairs = list(value.items())
-    else:
-        items = value if isinstance(value, list | tuple) else [value]
-        pairs = [str(item).rpartition("=")[::2] for item in items]
-    prices = {}
-    for model, price in pairs:
-        name = parse_model(model).name if model.strip() else ""
-        if name in prices:
-            raise ValueError(f"prices: {name or 'a model'} has two. Keep one.")
-        try:
-            rates = price
-            if isinstance(price, str):
-                amounts = [_amount(part) for part in price.split("/")]
-                rates = dict(zip(list(Stated.model_fields)[: len(amounts)], amounts, strict=True))
-                if None in amounts:
-                    raise ValueError
-            elif isinstance(price, Mapping):
-                rates = {str(key).lower().replace("-", "_"): rate for key, rate in price.items()}
-            prices[name] = Stated.model_validate(rates)
-        except ValueError:
-            raise ValueError(
-                f"prices: {price!r:.60} should be dollars a million tokens, as INPUT/OUTPUT or "
-                'INPUT/OUTPUT/CACHE_READ. For example: "2/10".'
-            ) from None
-    return prices
-
-
 Names = Annotated[
-    tuple[Annotated[str, Field(min_length=1)], ...], BeforeValidator(_listed), Field(min_length=1)
+    tuple[Annotated[str, Field(min_length=1)], ...], BeforeValidator(listed), Field(min_length=1)
 ]
 Url = Annotated[str, AfterValidator(_checked_url)]
 Effort = Annotated[
@@ -152,8 +88,8 @@ class Settings(BaseModel):
     base_url: Url | dict[str, Url] | None = None
     concurrency: int | None = Field(None, ge=1, le=512, strict=True)
     retries: int = Field(5, ge=0, le=20, strict=True)
-    budget: Annotated[float, Field(ge=0, strict=True), BeforeValidator(_budget)] | None = None
-    prices: Annotated[dict[str, Stated], BeforeValidator(_prices)] = {}
+    budget: Annotated[float, Field(ge=0, strict=True), BeforeValidator(read_budget)] | None = None
+    prices: Annotated[dict[str, Stated], BeforeValidator(read_prices)] = {}
     batch: StrictBool = False
     resubmit: StrictBool = False
 
@@ -237,65 +173,3 @@ class Settings(BaseModel):
             if parse_model(name).name not in names:
                 raise ValueError(f'base_url names "{name}", which is not in models. {suggest(name, names)}')
         return self
-
-
-def read_settings(config: Path | None, overrides: Mapping[str, Any]) -> Settings:
-    """`config` is a TOML file or an experiment's folder. An override of None is no override."""
-    if config and config.is_dir():
-        config = config / FILE
-    given = _plural({name: value for name, value in overrides.items() if value is not None})
-    try:
-        written = _read_file(config) if config else {}
-    except ValueError as error:
-        raise InputError(f"{config}: {error}") from None
-    try:
-        if "prices" in given and "prices" in written:
-            given["prices"] = _prices(written["prices"]) | _prices(given["prices"])
-        if "base_url" in given:
-            given["base_url"] = _urls(given["base_url"])
-        values, own = written | given, Given()
-        for name in (name for name in LABELLED if name in values):
-            items = values[name] if isinstance(values[name], list | tuple) else [values[name]]
-            values[name] = [own.named(name, item) for item in items]
-        urls = values.get("base_url")
-        if given.keys() & LABELLED and "base_url" not in given and isinstance(urls, dict):
-            values["base_url"] = {name: urls[name] for name in urls if parse_model(name).name in own.models}
-        return Settings.model_validate(values, context=own)
-    except ValidationError as error:
-        from_flags = all(problem["loc"] and problem["loc"][0] in given for problem in error.errors())
-        where = f"{config}: " if config and not from_flags else ""
-        raise InputError(where + explain(error, Settings)) from None
-    except ValueError as error:
-        where = f"{config}: " if config and not given.keys() & {*LABELLED, "prices"} else ""
-        raise InputError(f"{where}{error}") from error.__cause__
-
-
-def _read_file(config: Path) -> dict[str, Any]:
-    """The file's settings, with its paths made relative to the working folder."""
-    values = _plural(read_toml(config))
-    here = config.parent
-    if not values:
-        raise ValueError("the file holds no settings. Was it saved?")
-    if "resubmit" in values:
-        raise ValueError("resubmit can pay for calls twice, so it is not kept in a file. Give --resubmit.")
-
-    def rebase(name: str, change: Any) -> None:
-        if isinstance(items := _listed(values.get(name)), list):
-            values[name] = [
-                change(item.strip()) if isinstance(item, str) and item else item for item in items
-            ]
-
-    rebase("tasks", lambda task: task if is_built_in(task) else task_path(here / Path(task).expanduser()))
-    for name in LABELLED:
-        rebase(name, partial(rewrite, name, change=lambda kind, value: moved(kind, value, here.joinpath)))
-    if isinstance(values.get("out"), str):
-        values["out"] = here / Path(values["out"]).expanduser()
-    own_folder = config.name == FILE and (here / STORE).exists()
-    return {"out": here if own_folder else Path("results", config.stem)} | values
-
-
-def _plural(values: Mapping[str, Any]) -> dict[str, Any]:
-    for one, many in PLURALS.items():
-        if one in values and many in values:
-            raise InputError(f'"{one}" and "{many}" are one setting. Keep one.')
-    return {PLURALS.get(name, name): value for name, value in values.items()}

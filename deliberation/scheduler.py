@@ -7,6 +7,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from .board import Board
+from .brake import Brake
 from .caller import Caller
 from .forecast import group_of
 from .models.model import RejectedError, TransientError
@@ -17,7 +18,6 @@ from .plan import Plan
 from .play import Play
 from .request import Reply, Request, Run
 from .sending.batches import Batches
-from .sending.brake import Brake
 from .sending.waves import Waves
 from .store.journal import Journal
 from .store.ledger import Ledger

@@ -34,7 +34,7 @@ def run(
         _option(
             "P",
             "NEVER, FIXED_DELAY_k, ALWAYS, ADAPTIVE, WINDOW_s_n, RANDOM, SOLO, VOTE or FILE.py:NAME. "
-            "Repeatable. Default: the first four, k being 1 to 3.",
+            "Repeatable. Default: NEVER, FIXED_DELAY_1 to 3, ALWAYS and ADAPTIVE.",
         ),
     ] = None,
     windows: Annotated[
@@ -111,7 +111,7 @@ def run(
     }
     import signal
 
-    from ..config import read_settings
+    from ..config_file import read_settings
     from ..errors import InputError
     from ..runner import run_experiment
     from ..store.facts import read_facts

@@ -7,9 +7,9 @@ from dataclasses import dataclass, fields
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
+from ..brake import Brake, StoppedError
 from ..models.model import CallError, default_max_tokens
 from ..request import Reply, Request
-from ..sending.brake import Brake, StoppedError
 from ..store.ledger import Hold, Ledger
 from ..tally import Tally
 from .terms import Terms

@@ -8,9 +8,9 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from itertools import count
 
+from ..brake import Brake
 from ..models.model import Limit
 from ..request import Usage
-from .brake import Brake
 
 FULL_SHARE = 0.98  # of a limit's rate, when calls are evenly spaced
 LEAST_SHARE = 0.1

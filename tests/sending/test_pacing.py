@@ -6,9 +6,9 @@ import selectors
 
 import pytest
 
+from deliberation.brake import Brake
 from deliberation.models.claude import read_limits
 from deliberation.request import Usage
-from deliberation.sending.brake import Brake
 from deliberation.sending.pacing import Pacer
 from tests.server import Limits, deterministic, error
 

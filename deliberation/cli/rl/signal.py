@@ -36,7 +36,9 @@ def signal(
     ] = None,
     episodes: Annotated[
         int | None,
-        typer.Option(min=0, max=MAX_EPISODES, metavar="N", help=f"Rounds to play. By default, {EPISODES:,}."),
+        typer.Option(
+            min=0, max=MAX_EPISODES, metavar="N", help=f"Episodes to play. By default, {EPISODES:,}."
+        ),
     ] = None,
     seeds: Annotated[
         int | None,
