@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP_FLAGS := --disable-pip-version-check
 
 .PHONY: demo test lint reference
 
@@ -28,9 +29,9 @@ lint: $(BIN)/.dev
 $(BIN)/.installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "error: Python 3.11 or later is needed. Name one, as in: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --disable-pip-version-check -e .
+	$(BIN)/pip install $(PIP_FLAGS) -e .
 	@touch $@
 
 $(BIN)/.dev: $(BIN)/.installed
-	$(BIN)/pip install --disable-pip-version-check --quiet -e '.[dev]'
+	$(BIN)/pip install $(PIP_FLAGS) --quiet -e '.[dev]'
 	@touch $@

@@ -1,3 +1,4 @@
+import gc
 import os
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +13,7 @@ from tests.server import KEY, Server
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
 
+gc.set_threshold(50_000)  # with JAX, pandas and two SDKs loaded, a full collection is slow
 pytest_plugins = ["tests.browser"]
 
 

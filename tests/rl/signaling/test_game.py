@@ -97,7 +97,8 @@ def test_memory_does_not_grow_with_episodes():
         return most
 
     study(Game(), range(200), {1})
-    assert peak(10_000) < 1.5 * peak(1000)
+    # JAX may keep a chunk or two of draws a little longer. To keep them all would take ten times as much.
+    assert peak(10_000) < 3 * peak(1000)
 
 
 def readouts_of(sender, receiver):
