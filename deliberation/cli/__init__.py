@@ -1,5 +1,6 @@
 """The `deliberate` command. Each command imports what it needs when it runs, so that help is quick."""
 
+import gc
 import os
 import sys
 
@@ -26,6 +27,7 @@ app.add_typer(rl.app, name="rl")
 
 def main(arguments: list[str] | None = None) -> int:
     """Run one command. The status is 0 if complete, 1 if unfinished or failed, and 2 for bad input."""
+    gc.set_threshold(50_000)  # at the default 700, collecting takes a tenth of a run's CPU time
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         status = app(arguments or ["--help"], prog_name="deliberate", standalone_mode=False)
