@@ -1,0 +1,49 @@
+"""The committed study opens with no model and no network, and the docs say what it holds."""
+
+import shutil
+import socket
+
+import pytest
+
+import deliberation
+from benchmarks import reference
+
+RESULTS = reference.ROOT / "results"
+
+
+@pytest.fixture(autouse=True)
+def offline(monkeypatch):
+    def refuse(*arguments):
+        pytest.fail("it asked for the network or a model")
+
+    monkeypatch.setattr(socket.socket, "connect", refuse)
+    monkeypatch.setattr("deliberation.sending.connection.connect", refuse)
+
+
+@pytest.mark.parametrize(
+    ("name", "tasks", "policies", "replicates"),
+    [("reference-study", 6, 6, 5), ("reference-windows", 1, 16, 3)],
+)
+def test_it_holds_every_run_of_its_design_and_needs_no_further_call(
+    cli, tmp_path, name, tasks, policies, replicates
+):
+    copy = shutil.copytree(RESULTS / name, tmp_path / name)
+    runs = deliberation.load(copy).runs
+    assert set(runs["status"]) == {"complete"}
+    assert runs.groupby(["task", "policy"]).size().tolist() == [replicates] * tasks * policies
+    again = cli("run", reference.ROOT / f"configs/{name}.toml", "--out", copy)
+    assert again.status == 0 and "Calls: 0 made now" in again.out
+
+
+def test_replay_curve_and_report_work_on_it(cli, tmp_path):
+    copy = shutil.copytree(RESULTS / "reference-study", tmp_path / "study")
+    replay = cli("replay", copy, "async-race/ALWAYS/0", "--against", "async-race/NEVER/0")
+    assert replay.status == 0 and "meter.py::Meter.flush" in replay.out
+    assert cli("curve", copy).status == 0 and (copy / "curve.png").read_bytes().startswith(b"\x89PNG")
+    assert cli("report", copy).status == 0
+    assert "stock-rollback" in (copy / "report.html").read_text(encoding="utf-8")
+
+
+def test_the_docs_tables_are_those_of_the_stored_study():
+    written = reference.PAGE.read_text(encoding="utf-8").partition(reference.MARK)[2]
+    assert written == reference.results(*reference.analyses()), "run `make reference`"
