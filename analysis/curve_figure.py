@@ -31,10 +31,7 @@ def draw_curve(cells: pd.DataFrame, notes: Sequence[str]) -> Figure:
     caption = textwrap.fill(" ".join(notes), 140)
     headings = sum(len(_wrapped(name, HEADING)) for name in series)
     rows = len(cells) + headings * (len(series) > 1)
-    key_lines = (
-        headings
-        + cells.loc[~cells["policy"].str.fullmatch(ON_THE_CURVE) & ~is_window(cells), "policy"].nunique()
-    )
+    key_lines = headings + len({name for own in series.values() for name in _parts(own, 0)[2]["name"]})
     with mpl.rc_context(STYLE):
         figure = Figure(figsize=(7.4, max(3.4, 1.3 + 0.19 * rows) + 0.15 * key_lines), layout="constrained")
         curve, bars = figure.subplots(1, 2, width_ratios=(5, 4))
