@@ -15,7 +15,7 @@ from .runtime import compiled
 from .scripted import forage
 from .settings import Settings
 from .state import State
-from .world import step
+from .world import step_all
 
 
 @compiled
@@ -47,7 +47,7 @@ def _play(
             actions = forage(settings, jax.vmap(partial(observe, settings))(states), luck)
         else:
             actions = act(settings, network, states, luck, Table.with_room(luck.size))[0].action
-        return jax.vmap(partial(step, settings))(states, actions)[0], keep(states)
+        return step_all(settings, states, actions)[0], keep(states)
 
     world_key, luck_key = jax.random.split(key)
     states = fresh(settings, world_key, settings.evaluation_episodes)

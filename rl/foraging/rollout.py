@@ -13,7 +13,7 @@ from .observation import FEATURES, observe, observer
 from .runtime import pick
 from .settings import Settings, World
 from .state import State
-from .world import rank, reset, step
+from .world import rank, reset, step_all
 
 CHUNK = 64
 
@@ -127,7 +127,7 @@ def collect(
         states, table, used = now
         states = consult(settings, gate, states)
         choice, row, table = act(settings, network, states, luck, table)
-        ended, events = jax.vmap(partial(step, settings))(states, choice.action)
+        ended, events = step_all(settings, states, choice.action)
         after, last_value, used = jax.lax.while_loop(
             lambda now: (now[0].tick == settings.ticks).any(), restart, (ended, jnp.zeros_like(luck), used)
         )

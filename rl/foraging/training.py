@@ -1,7 +1,7 @@
 """One policy's training. Each update draws its chance from (seed, update), so a resumed run is exact."""
 
 from enum import IntEnum
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 import jax
@@ -43,7 +43,7 @@ def start(settings: Settings, gate: Gate, key: Array) -> Trainee:
     out on the way and starts again, and so every episode that training sees is a whole one.
     """
     rollouts = -(-settings.ticks // settings.rollout)
-    learner, keys = _begin(settings, key)
+    learner, keys = begin(settings, key)
     world_key, *keys = keys
     random_play = jax.tree.map(np.zeros_like, learner.network)
     starts = np.arange(settings.worlds, dtype=np.int32) * settings.ticks // settings.worlds
@@ -62,7 +62,6 @@ def shapes(settings: Settings) -> Trainee:
     return Trainee(jax.eval_shape(lambda: _begin(settings, key)[0]), worlds)
 
 
-@partial(jax.jit, static_argnums=0)
 def _begin(settings: Settings, key: Array) -> tuple[ppo.Learner, list[Array]]:
     network_key, world_key = jax.random.split(key)
     keys = jax.random.split(world_key, 1 + -(-settings.ticks // settings.rollout))
@@ -77,6 +76,7 @@ def experience(
     return worlds, observations, ppo.prepare(settings, played), played.timed_out, played.outcome
 
 
+begin = compiled(_begin)
 draw = compiled(rollout.draw)
 learn = compiled(ppo.learn)
 

@@ -1,9 +1,12 @@
 """The rules, for one world. Chance enters at `reset` alone, so one key gives every mode the same food."""
 
+from functools import partial
+
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
+from jax.typing import ArrayLike
 
 from .settings import CHANNELS, CONDITIONS, World
 from .state import MOVES, Agents, Events, Food, State
@@ -35,7 +38,13 @@ def reset(world: World, key: Array) -> State:
     )
 
 
-def step(world: World, state: State, actions: Array) -> tuple[State, Events]:
+def step_all(world: World, states: State, actions: Array) -> tuple[State, Events]:
+    """One tick of many worlds. The fields are skipped while all of them are off and empty."""
+    in_use = jax.lax.cond(states.field_on.any(), lambda: True, lambda: states.field.max() > 0)
+    return jax.vmap(partial(step, world, field_in_use=in_use))(states, actions)
+
+
+def step(world: World, state: State, actions: Array, field_in_use: ArrayLike = True) -> tuple[State, Events]:
     """One tick: move, pick up, deliver, die, write the field, and give birth."""
     agents = _move(world, state.agents, actions)
     food, picked = _pick_up(world, state.food, agents)
@@ -49,7 +58,8 @@ def step(world: World, state: State, actions: Array) -> tuple[State, Events]:
         carrying=(agents.carrying | picked) & ~delivered,
         deliveries=agents.deliveries + delivered,
     )
-    field = _write(world, state.field, agents, picked, state.field_on)
+    write = partial(_write, world, agents=agents, picked=picked, on=state.field_on)
+    field = jax.lax.cond(field_in_use, write, lambda field: field, state.field)
     agents = _give_birth(world, agents, home & ~in_nest(world, state.agents))
 
     reward = (world.pickup_reward * picked + world.delivery_reward * delivered).astype(jnp.float32)
@@ -135,8 +145,10 @@ def _write(world: World, field: Array, agents: Agents, picked: Array, on: Array)
     around = up + down + left * (column > 0) + right * (column < world.size - 1)
     cells = (stay * here + spread * around).reshape(-1, cell)
 
-    writes = jnp.stack([agents.carrying, agents.alive, picked, agents.energy < world.distress_energy], 1)
-    deposits = (writes & agents.alive[:, None] & on) * deposit
+    # Bit n says that the agent writes channel n. XLA is slow to stack flags along the last axis.
+    writes = agents.carrying + 2 + 4 * picked + 8 * (agents.energy < world.distress_energy)
+    writes = jax.lax.optimization_barrier(jnp.where(agents.alive & on, writes, 0))
+    deposits = jnp.where(writes[:, None] & 2 ** np.arange(cell), deposit, 0)
     cells = cells.at[agents.row * world.size + agents.column].add(deposits, wrap_negative_indices=False)
     return jnp.minimum(cells, 1).reshape(field.shape)
 

@@ -210,7 +210,7 @@ def test_past_an_episode_worlds_reset_with_their_field_and_gate_and_differ(tiny,
 def test_no_key_is_used_twice(tiny):
     def everything(first, second, third):
         gate = for_mode(tiny, "ADAPTIVE")
-        learner, keys = training._begin.__wrapped__(tiny, first)
+        learner, keys = training.begin.__wrapped__(tiny, first)
         for key in (*keys, second):
             draw(tiny, key)
         evaluate.__wrapped__(tiny, gate, learner.network, third)

@@ -10,7 +10,7 @@ from deliberation.rl.foraging.gate import at_tick, consult, distress, for_mode, 
 from deliberation.rl.foraging.modes import NEVER
 from deliberation.rl.foraging.observation import observe
 from deliberation.rl.foraging.settings import World
-from deliberation.rl.foraging.world import reset, step
+from deliberation.rl.foraging.world import reset, step, step_all
 
 WORLD = World(sources=2, stock=10, food_distance=6, delivery_energy=95)
 ON, OFF, ADAPTIVE = at_tick(0), at_tick(NEVER), for_mode(WORLD, "ADAPTIVE")
@@ -155,6 +155,15 @@ def test_the_field_spreads_and_decays_by_channel_and_does_not_wrap():
     expected[5, 19] = kept * (1 - spread)
     expected[[4, 6, 5], [19, 19, 18]] = kept * spread / 4
     np.testing.assert_allclose(tick(before)[0].field, expected, rtol=1e-6)
+
+
+def test_worlds_stepped_together_skip_their_fields_only_when_nothing_would_change():
+    empty, lit, fading = scene({}, gate=OFF), scene({}), scene({}, gate=OFF)
+    fading.field[5, 19] = 1  # as after a gate has closed again
+    together, actions = jax.jit(partial(step_all, WORLD)), np.zeros((2, 32), np.int32)
+    for other in (empty, lit, fading):
+        fields = together(jax.tree.map(lambda *leaves: np.stack(leaves), empty, other), actions)[0].field
+        np.testing.assert_allclose(fields, [tick(empty)[0].field, tick(other)[0].field], rtol=1e-6)
 
 
 def test_the_field_is_capped_at_one():
