@@ -25,7 +25,7 @@ class Finding(NamedTuple):
     sample: str  # for a figure
 
 
-def finding(results: Results, claims: Table | None) -> Finding:
+def finding(results: Results, claims: Table | None, controls: Table | None = None) -> Finding:
     gains = {
         (task, pair): results.gain(task, pair, results.steps)()
         for task in results.tasks
@@ -41,6 +41,8 @@ def finding(results: Results, claims: Table | None) -> Finding:
         for (task, (mode, other)), gain in gains.items()
     ]
     evidence = [" ".join([*evidence, "Brackets are 95% intervals over seeds."])] * bool(gains)
+    for question, estimates, answer, where in controls.rows if controls else []:
+        evidence.append(f"{question} {answer.capitalize()}. On {where} steps: {estimates}.")
     if claims:
         verdicts = Counter(row[2].partition(":")[0] for row in claims.rows)
         tally = [f"{n} {'is' if n == 1 else 'are'} {verdict}" for verdict, n in verdicts.items()]

@@ -41,7 +41,9 @@ def judge(
     counts = [estimate.seeds for estimate in estimates.values()]
     needed = bisect_left(range(MOST_SEEDS + 1), True, key=lambda seeds: verdict(seeds) is not None)
     if needed <= MOST_SEEDS:
-        return text, f"{OPEN}: needs about {count(needed - min(n for n in counts if n > 1), 'more seed')}"
+        have = {n for n in counts if n > 1}
+        where = f", to make at least {needed} in each comparison" if len(have) > 1 else ""
+        return text, f"{OPEN}: needs about {count(needed - min(have), 'more seed')}{where}"
     if min(counts) < 2:
         return text, f"{OPEN}: needs {'more than one seed' if min(counts) else 'the runs that are missing'}"
     return text, f"{OPEN}: {MOST_SEEDS:,} seeds would not be enough"

@@ -51,7 +51,8 @@ def summarise(path: Path) -> Report:
         notes.append(f"These settings override the presets: {', '.join(overrides)}. See study.json.")
     drawn = [name for name in FIGURES if name == "learning" or name in sections]
     pictures = {name: getattr(figures, name)(results) for name in drawn}
-    return Report(sections, notes, pictures, finding(results, sections.get("claims")))
+    found = finding(results, sections.get("claims"), sections.get("controls"))
+    return Report(sections, notes, pictures, found)
 
 
 def publish(path: Path) -> Report:

@@ -165,6 +165,10 @@ def test_the_seeds_that_a_claim_lacks_are_the_fewest_that_would_decide_it():
     assert verdict(sample(enough)) == "reproduced"
     assert verdict(sample(10) - 0.99) == "undecided: 1,000 seeds would not be enough"
 
+    uneven = {"easy": partial(intervals.mean, sample(10)), "hard": partial(intervals.mean, sample(100))}
+    found = judge(uneven, lambda x: x.above(0), lambda x: x.below(0))[1]
+    assert found.endswith(f"{enough - 10} more seeds, to make at least {enough} in each comparison")
+
 
 def test_hard_alone_can_refute_a_claim_about_both_tasks_but_not_reproduce_it():
     def most(adaptive):
