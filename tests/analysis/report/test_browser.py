@@ -232,11 +232,13 @@ def test_it_says_which_runs_it_lacks_and_explains_those_with_no_ending(mixed_rep
 
 def test_a_foraging_study_has_a_finding_of_its_own(mixed_report, open_page):
     page = open_page(mixed_report)
-    assert page.inner_text("#foraging-1 .words").startswith(
+    assert page.inner_text("#foraging-1 .words").endswith(
         "On Hard, ADAPTIVE was not shown to deliver more or less food than ALWAYS_OFF or ALWAYS_ON."
     )
-    assert "ADAPTIVE against ALWAYS_OFF: -14% [-29%, +4%]" in page.inner_text("#foraging-1 .finding")
-    assert "20 seeds for each mode" in words_in(saved(page, page.locator("#foraging-1 button").first))
+    found = words(page, "#foraging-1 .finding")
+    assert "On Hard, ADAPTIVE against ALWAYS_OFF: -5% [-11%, +2%]" in found
+    assert "Does the distress rule matter? No. On Hard, 9.96M steps: ADAPTIVE over DELAYED +2%" in found
+    assert "20 to 100 seeds for each mode" in words_in(saved(page, page.locator("#foraging-1 button").first))
     assert page.locator("#foraging-1 img").count() == 4
 
 
