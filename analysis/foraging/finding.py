@@ -25,7 +25,7 @@ class Finding(NamedTuple):
     sample: str  # for a figure
 
 
-def finding(results: Results, claims: Table | None, controls: Table | None = None) -> Finding:
+def finding(results: Results, claims: Table | None, controls: Table | None) -> Finding:
     gains = {
         (task, pair): results.gain(task, pair, results.steps)()
         for task in results.tasks

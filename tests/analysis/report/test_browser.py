@@ -232,7 +232,9 @@ def test_it_says_which_runs_it_lacks_and_explains_those_with_no_ending(mixed_rep
 
 def test_a_foraging_study_has_a_finding_of_its_own(mixed_report, open_page):
     page = open_page(mixed_report)
-    assert page.inner_text("#foraging-1 .words").endswith(
+    assert page.inner_text("#foraging-1 .words").startswith(
+        "On Easy, ADAPTIVE was not shown to deliver more or less food than ALWAYS_OFF. "
+        "On Easy, ADAPTIVE delivered less food than ALWAYS_ON. "
         "On Hard, ADAPTIVE was not shown to deliver more or less food than ALWAYS_OFF or ALWAYS_ON."
     )
     found = words(page, "#foraging-1 .finding")
