@@ -39,7 +39,7 @@ def timing_ticks(folder: Path, trained: Sequence[Checkpoint], asked: Sequence[in
         if len(theirs) and set(theirs) != set(map(_label, [*ticks, NEVER])):
             flags = " ".join(f"--at {tick}" for tick in theirs if tick != _label(NEVER))
             raise InputError(
-                f"{folder / 'timing.csv'} has other ticks for runs that have no checkpoint. "
+                f"{tables.path_of(folder, 'timing')} has other ticks for runs that have no checkpoint. "
                 f"Pass {flags}, or move that file away."
             )
     return [*ticks, NEVER]

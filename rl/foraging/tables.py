@@ -1,6 +1,8 @@
 """A study's tidy tables. They outlive the checkpoints: a row, once written, stays as it is."""
 
+import gzip
 import io
+import zlib
 from collections.abc import Collection
 from pathlib import Path
 
@@ -35,8 +37,16 @@ def runs_of(table: pd.DataFrame) -> pd.MultiIndex:
     return pd.MultiIndex.from_frame(table[RUN])
 
 
+def path_of(folder: Path, name: str) -> Path:
+    """A table that its owner has gzipped stays so."""
+    plain, packed = folder / f"{name}.csv", folder / f"{name}.csv.gz"
+    if plain.exists() and packed.exists():
+        raise InputError(f"{folder} has both {plain.name} and {packed.name}. Move one of them away.")
+    return packed if packed.exists() else plain
+
+
 def read_table(folder: Path, name: str) -> pd.DataFrame | None:
-    if not (path := folder / f"{name}.csv").exists():
+    if not (path := path_of(folder, name)).exists():
         return None
     types = KEYS[name] | dict.fromkeys(OUTCOMES, float) | ({"episodes": int} if name == "training" else {})
     try:
@@ -45,7 +55,7 @@ def read_table(folder: Path, name: str) -> pd.DataFrame | None:
         whole = name == "training" or table.notna().all(axis=None)  # no episode may end in an update
         if table.empty or not (named.all() and whole) or table.duplicated(list(KEYS[name])).any():
             raise ValueError
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, EOFError, gzip.BadGzipFile, zlib.error):
         raise InputError(
             f"{path} is not as it was written. Restore it, or move it away and run the command that made it."
         ) from None
@@ -55,7 +65,7 @@ def read_table(folder: Path, name: str) -> pd.DataFrame | None:
 def require_none(folder: Path) -> None:
     """For a folder that holds no study yet."""
     for name in KEYS:
-        if (path := folder / f"{name}.csv").exists():
+        if (path := path_of(folder, name)).exists():
             raise InputError(
                 f"{path} belongs to no study here, and would be written over. Use another folder."
             )
@@ -95,12 +105,13 @@ def replace_timing(folder: Path, timing: pd.DataFrame) -> None:
 
 
 def _add(folder: Path, name: str, rows: pd.DataFrame, replace: bool = False) -> pd.DataFrame:
-    path, table = folder / f"{name}.csv", _as_text(io.StringIO(rows.to_csv(index=False)), name)
+    path, table = path_of(folder, name), _as_text(io.StringIO(rows.to_csv(index=False)), name)
     if path.exists():
         stored = _as_text(path, name)
         table = pd.concat([stored[~runs_of(stored).isin(runs_of(table))] if replace else stored, table])
     table = table.drop_duplicates(list(KEYS[name])).sort_values(list(LABELS), kind="stable")
-    write(path, table.to_csv(index=False, lineterminator="\n").encode())
+    content = table.to_csv(index=False, lineterminator="\n").encode()
+    write(path, gzip.compress(content, mtime=0) if path.suffix == ".gz" else content)
     return table
 
 

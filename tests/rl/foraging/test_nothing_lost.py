@@ -1,5 +1,6 @@
 """A study loses no row, and writes over no file but its own."""
 
+import gzip
 import shutil
 from pathlib import Path
 
@@ -32,6 +33,41 @@ def test_tables_alone_take_more_seeds_and_equal_a_study_made_at_once(cli, small_
     assert not list(Path("a").glob("checkpoints/*-0.npz"))
 
 
+def gzipped(table):
+    packed = table.with_suffix(".csv.gz")
+    packed.write_bytes(gzip.compress(table.read_bytes()))
+    table.unlink()
+    return packed
+
+
+def test_gzipped_tables_take_more_seeds_and_stay_gzipped(cli, small_study, reference, no_figures):
+    assert cli(*small_study, "--seeds", 1, "--workers", 1, "--out", "a").status == 0
+    shutil.rmtree("a/checkpoints")
+    packed = [gzipped(table) for table in list(Path("a").glob("*.csv"))]
+    assert "3 finished already" in cli(*small_study, "--workers", 1, "--out", "a").err
+    unpacked = {Path(table.stem): gzip.decompress(table.read_bytes()) for table in packed}
+    assert unpacked == contents(reference, "*.csv") and not contents(Path("a"), "*.csv")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda whole: whole[:-6], lambda whole: whole[:10] + b"\xff" + whole[11:], gzip.decompress],
+    ids=["cut short", "garbled", "only renamed"],
+)
+def test_a_damaged_gzipped_table_is_refused_untouched(cli, small_study, study, no_work, damage):
+    packed = gzipped(study / "training.csv")
+    packed.write_bytes(damage(packed.read_bytes()))
+    before = contents(study)
+    assert cli(*small_study, "--out", study).refused("training.csv.gz is not as it was written")
+    assert contents(study) == before
+
+
+def test_a_table_that_is_there_both_plain_and_gzipped_is_refused(cli, study):
+    gzipped(study / "episodes.csv")
+    (study / "episodes.csv").touch()
+    assert cli("rl", "report", study).refused("both episodes.csv and episodes.csv.gz")
+
+
 def test_tables_alone_refuse_what_cannot_be_compared_with_them(cli, small_study, study, config, no_work):
     shutil.rmtree(study / "checkpoints")
     before = contents(study)
@@ -60,6 +96,7 @@ def test_train_makes_a_lost_policy_again_and_says_if_its_rows_differ(cli, study,
         "learning.png",
         "timing.png",
         "training.csv",
+        "training.csv.gz",
         "study.json",
         ".lock",
         "checkpoints/mine.npz",
