@@ -31,7 +31,8 @@ def learning(results: Results) -> Figure:
         for axes, measure in zip(column, ("deliveries", "population"), strict=True):
             for mode, colour in _colours(results).items():
                 _curve(axes, _log(results, task, mode), measure, intervals.amount, mode, colour)
-            axes.set(title=task.title(), ylabel=LABELS[measure], ylim=(0, None))
+            axes.set(title=task.title(), ylabel=LABELS[measure])
+            _from_zero(axes)
     return _with_legend(figure)
 
 
@@ -68,7 +69,8 @@ def outcomes(results: Results) -> Figure:
                     axes, [x + 0.05], [results.estimate(measure, task, mode, steps)], _colours(results)[mode]
                 )
             axes.set_xticks(range(len(modes)), modes, fontsize=8, rotation=30, ha="right")
-            axes.set(title=task.title(), ylabel=label, ylim=(0, None), xlim=(-0.6, max(len(modes), 1) - 0.4))
+            axes.set(title=task.title(), ylabel=label, xlim=(-0.6, max(len(modes), 1) - 0.4))
+            _from_zero(axes)
     return figure
 
 
@@ -88,7 +90,7 @@ def timing(results: Results) -> Figure:
         axes.set_xticks(places, table.columns)
         axes.set(title=task.title(), xlabel="Field on at tick", ylabel=LABELS["deliveries"])
     for axes in row:
-        axes.set_ylim(bottom=0)
+        _from_zero(axes)
     return _with_legend(figure)
 
 
@@ -139,6 +141,11 @@ def _grid(title: str, rows: int, columns: int, width: float = 5.5) -> tuple[Figu
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(axis="y", alpha=0.3)
     return figure, grid
+
+
+def _from_zero(axes: Axes) -> None:
+    """With room at the top, so that the highest dot is drawn whole."""
+    axes.set_ylim(0, axes.get_ylim()[1] * 1.04)
 
 
 def _with_legend(figure: Figure) -> Figure:
