@@ -8,12 +8,15 @@ from .grammar import Caps
 class Named(NamedTuple):
     repository: str
     caps: Caps  # tight, for speed
+    # On a CPU, flash attention reads a prompt a little faster, but writes a reply much more slowly.
+    flash_attention_on_cpu: bool = True
 
 
 LARGER = "SmolLM2-1.7B-Instruct"
 NAMED = {
     "": Named("HuggingFaceTB/SmolLM2-360M-Instruct", Caps(1, 40, 70)),
-    LARGER: Named(f"HuggingFaceTB/{LARGER}", Caps(5, 60, 90)),  # room to pass on each fact of a short view
+    # Its replies are longer, with room to pass on each fact of a short view.
+    LARGER: Named(f"HuggingFaceTB/{LARGER}", Caps(5, 60, 90), flash_attention_on_cpu=False),
 }
 OTHER_MODEL_CAPS = Caps(4, 240, 720)
 

@@ -11,7 +11,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from .models import LARGER
+from .models import NAMED, Named
 
 CONTEXT = 8192  # tokens for each call in flight
 PROMPT_CACHE_MIB = 1024
@@ -26,7 +26,7 @@ def main() -> None:
         path = weights.find(order["model"], lambda status: _tell(status=status))
         _tell(status="loading the model")
         name = weights.identify(path)
-        server = _start(path, name, order["key"], order["slots"], long_replies=order["model"] == LARGER)
+        server = _start(path, name, order["key"], order["slots"], NAMED.get(order["model"]))
     except Exception as error:
         _tell(error=str(error) or type(error).__name__)
         os._exit(1)
@@ -34,7 +34,7 @@ def main() -> None:
     threading.Event().wait()
 
 
-def _start(path: Path, name: str, key: str, slots: int, long_replies: bool) -> Any:
+def _start(path: Path, name: str, key: str, slots: int, named: Named | None) -> Any:
     import xllamacpp
 
     params = xllamacpp.CommonParams()
@@ -48,8 +48,8 @@ def _start(path: Path, name: str, key: str, slots: int, long_replies: bool) -> A
     params.n_parallel = slots
     params.n_ctx = CONTEXT * slots
     params.cache_ram_mib = PROMPT_CACHE_MIB
-    # On a CPU, flash attention reads a prompt a little faster, but writes a reply much more slowly.
-    if long_replies and all(device["name"] == "CPU" for device in xllamacpp.get_device_info()):
+    devices = {device["name"] for device in xllamacpp.get_device_info()}
+    if named and not named.flash_attention_on_cpu and devices == {"CPU"}:
         params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     # llama.cpp counts the machine's cores. In a container we may have fewer, and extra threads crawl.
     if hasattr(os, "sched_getaffinity"):
