@@ -240,7 +240,8 @@ def test_a_foraging_study_has_a_finding_of_its_own(mixed_report, open_page):
     found = words(page, "#foraging-1 .finding")
     assert "On Hard, ADAPTIVE against ALWAYS_OFF: -5% [-11%, +2%]" in found
     assert "Does the distress rule matter? No. On Hard, 9.96M steps: ADAPTIVE over DELAYED +2%" in found
-    assert "100 seeds for each mode" in words_in(saved(page, page.locator("#foraging-1 button").first))
+    figure = words_in(saved(page, page.locator("#foraging-1 button").first))
+    assert "100 seeds for each mode" in figure and "to 100 seeds" not in figure
     assert page.locator("#foraging-1 img").count() == 4
 
 
