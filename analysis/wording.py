@@ -124,7 +124,10 @@ def finding(choice: Row, margin: float) -> str:
     why = {
         NOT_ENOUGH: ": it takes two policies, and two replicates that are complete under all of them.",
         "too many runs failed": ": too many runs failed, and those that are left may be unlike them.",
-        "rarely right": f": teams were right too rarely for a loss of accuracy to show. {more}",
+        "rarely right": (
+            f": none is shown to be right in more than {margin * 100:g}% of runs, so a loss of accuracy "
+            f"would not show. {more}"
+        ),
         "undecided": f".{standing} {more}",
     }
     if because in why:

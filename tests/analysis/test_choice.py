@@ -6,6 +6,7 @@ from scipy import stats
 
 import deliberation
 from deliberation.analysis.units import records
+from deliberation.analysis.wording import finding
 from deliberation.providers.client import RejectedError
 from tests.analysis.test_paired import dose
 
@@ -28,6 +29,13 @@ def test_a_policy_is_chosen_by_accuracy_then_by_shares(scripted, by_dose, replic
     [choice] = records(deliberation.analyse(experiment).choice())
     assert (choice["use"] and choice["use"].removesuffix("+rounds=2"), choice["because"]) == (use, because)
     assert [name.removesuffix("+rounds=2") for name in choice["beaten"]] == beaten
+
+
+def test_a_few_teams_that_are_mostly_right_are_not_said_to_be_rarely_right(scripted):
+    experiment = scripted(lambda request: "TTD"[request.run.replicate], replicates=3, **THREE)
+    [choice] = records(deliberation.analyse(experiment).choice())
+    assert choice["because"] == "rarely right"
+    assert "none is shown to be right in more than 10% of runs" in finding(choice, 0.1)
 
 
 def test_no_difference_in_a_small_sample_is_not_equivalence(scripted):
