@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 import deliberation
-from deliberation.providers.local.models import NAMED
+from deliberation.providers.local import server
+from deliberation.providers.local.models import LARGER, NAMED
 from deliberation.providers.names import parse_model
 from tests.helpers import ONE_TURN, start, wait_until
 
@@ -51,9 +52,9 @@ def test_the_real_embedded_model_deliberates(cli, tmp_path):
 def test_the_server_does_not_outlive_a_killed_run(tmp_path):
     with start("run", cwd=tmp_path) as process:
         wait_until(lambda: children(process.pid))
-        [server] = children(process.pid)
+        [child] = children(process.pid)
         process.send_signal(signal.SIGKILL)
-    wait_until(lambda: not is_running(server))
+    wait_until(lambda: not is_running(child))
 
 
 def test_a_file_that_is_no_model_gets_one_line(cli, tmp_path):
@@ -70,6 +71,17 @@ def test_the_larger_model_has_one_name_and_local_keeps_its_own():
     assert NAMED[parse_model("local").id].repository.endswith("SmolLM2-360M-Instruct")
     with pytest.raises(ValueError, match=r"local/SmolLM2-1\.7B-Instruct"):
         parse_model("local/SmolLM2-7B")
+
+
+@pytest.mark.parametrize(
+    ("model", "devices", "attention"),
+    [(LARGER, ["CPU"], "DISABLED"), (LARGER, ["CPU", "CUDA0"], "AUTO"), ("", ["CPU"], "AUTO")],
+)
+def test_flash_attention_is_off_only_for_the_larger_model_on_a_cpu(monkeypatch, model, devices, attention):
+    monkeypatch.setattr("xllamacpp.get_device_info", lambda: [{"name": name} for name in devices])
+    monkeypatch.setattr("xllamacpp.Server", lambda params: params)
+    params = server._start(Path("model.gguf"), "name", "key", 1, NAMED[model])
+    assert params.flash_attn_type.name == f"LLAMA_FLASH_ATTN_TYPE_{attention}"
 
 
 @pytest.mark.embedded
