@@ -16,7 +16,10 @@ DECOYS = {"code": "code that looks guilty but is not the bug", "questions": "a t
 
 def setting(runs: pd.DataFrame) -> list[str]:
     """Two paragraphs: who did what, and what is asked of how large a sample."""
-    return [" ".join(filter(None, part)) for part in (_who_did_what(runs), [_question(runs), _sample(runs)])]
+    done = complete(runs)
+    worked_on = runs if done.empty else runs[runs["task"].isin(done["task"])]
+    parts = _who_did_what(worked_on), [_question(runs), _sample(runs)]
+    return [" ".join(filter(None, part)) for part in parts]
 
 
 def aliases(runs: pd.DataFrame) -> list[str]:

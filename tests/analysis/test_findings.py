@@ -51,6 +51,14 @@ def test_one_run_is_no_finding_and_the_setting_is_that_of_the_runs(scripted):
     assert "1 of the tasks also holds a decoy" in told and "only part" not in told
 
 
+def test_the_setting_leaves_out_a_task_with_no_complete_run(scripted):
+    experiment = scripted(lambda request: "D", tasks=["async-race", "tenant-settings"], policies="never")
+    runs = deliberation.analyse(experiment)._runs.copy()
+    runs.loc[runs["task"] == "tenant-settings", "status"] = "unfinished"
+    told = " ".join(setting(runs))
+    assert "looked for the bug in 1 Python program " in told and "The task also holds a decoy" in told
+
+
 def test_a_difference_between_models_is_said_with_its_sign(scripted):
     def say(request):
         return "D" if request.run.model == "sim" else "T"
