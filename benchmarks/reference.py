@@ -1,4 +1,4 @@
-"""Remakes every table and figure that the docs take from the reference study. It needs no model or network.
+"""Remakes the tables and figures that the docs take from the studies of embedded models. It makes no call.
 
 Run from the checkout:  make reference
 """
@@ -11,16 +11,15 @@ from deliberation.analysis.curve_figure import draw_curve
 from deliberation.analysis.drawing import save
 from deliberation.analysis.report import details
 from deliberation.analysis.windows_figure import draw_windows
+from deliberation.text import percent
 
 ROOT = Path(__file__).parents[1]
-PAGE, IMAGES = ROOT / "docs/reference-study.md", ROOT / "docs/images"
+DOCS = ROOT / "docs"
 MARK = "<!-- `make reference` writes what follows. -->\n"
 
 
-def analyses():
-    return [
-        deliberation.analyse(ROOT / "results" / name) for name in ("reference-study", "reference-windows")
-    ]
+def analyse(name):
+    return deliberation.analyse(ROOT / "results" / name)
 
 
 def markdown(table):
@@ -30,28 +29,66 @@ def markdown(table):
     return "\n\n".join(filter(None, [f"**{table.title}**", lines, table.note]))
 
 
-def results(policies, sweep):
+def on_code(policies, sweep):
     of_policies = [*tables.estimates(policies), *details.lure(policies.lure())]
     of_policies += details.flips(policies.flips())
     of_sweep = [table for table in tables.estimates(sweep) if table.title.startswith("Onset")]
-    parts = [
+    return section(
         "## The six policies",
         "![Decoy capture against dose, and the teams' verdicts](images/curve.png)",
         *map(markdown, of_policies),
         "## The window sweep",
         "![Capture and accuracy by onset and dose](images/windows.png)",
         *map(markdown, tables.capture(sweep.capture()) + of_sweep),
-    ]
+    )
+
+
+def on_hidden_profiles(study):
+    estimates = [*tables.estimates(study), *details.flips(study.flips()), what_seats_said()]
+    return section("## Every estimate", *map(markdown, estimates))
+
+
+def what_seats_said():
+    """Seats' answers in the hidden-profile study, and how many private facts their findings quote."""
+    experiment = deliberation.load(ROOT / "results/hidden-study")
+    tasks = experiment._facts.design.tasks
+    turns = experiment.turns.merge(experiment.runs[["run", "task", "policy"]], on="run")
+
+    def quoted(turn):
+        private = [fact for name, fact in tasks[turn.task].files.items() if name.startswith("private")]
+        return sum(fact.rstrip(".").lower() in " ".join(turn.findings).lower() for fact in private)
+
+    def row(name, reports):
+        facts = reports.apply(quoted, axis="columns")
+        hits = [reports["outcome"] == "decoy", reports["outcome"] == "truth"]
+        hits += [facts == 0, facts.between(1, 2), facts > 2]
+        return [name, str(len(reports)), *(percent(hit.mean()) for hit in hits)]
+
+    last = turns[turns["round"] == turns["round"].max()]
+    rows = [row("first, before any share", turns[turns["round"] == 1].drop_duplicates("call"))]
+    rows += [row(f"closing, under {name}", last[last["policy"] == name]) for name in ("NEVER", "ALWAYS")]
+    headers = ["report", "seats", "name the decoy", "name the truth"]
+    headers += ["quote no private fact", "quote 1 or 2", "quote 3 or more"]
+    note = (
+        "A seat is given two of the six private facts. Only a word-for-word quote in its findings is counted."
+    )
+    return tables.Table("What seats said", headers, rows, 1, note)
+
+
+def section(*parts):
     return "\n" + "\n\n".join(parts) + "\n"
 
 
 def main():
-    policies, sweep = analyses()
-    save(draw_curve(policies.capture(), tables.notes_on(policies)), IMAGES / "curve.png", "png")
-    save(draw_windows(sweep, tables.notes_on_windows(sweep)), IMAGES / "windows.png", "png")
-    prose = PAGE.read_text(encoding="utf-8").partition(MARK)[0]
-    PAGE.write_text(prose + MARK + results(policies, sweep), encoding="utf-8")
-    print(f"Wrote {PAGE.relative_to(ROOT)} and its two figures.")
+    policies, sweep, hidden = map(analyse, ("reference-study", "reference-windows", "hidden-study"))
+    for name, study in {"curve": policies, "hidden-curve": hidden}.items():
+        save(draw_curve(study.capture(), tables.notes_on(study)), DOCS / f"images/{name}.png", "png")
+    save(draw_windows(sweep, tables.notes_on_windows(sweep)), DOCS / "images/windows.png", "png")
+    pages = {"reference-study.md": on_code(policies, sweep), "hidden-study.md": on_hidden_profiles(hidden)}
+    for name, results in pages.items():
+        prose = (DOCS / name).read_text(encoding="utf-8").partition(MARK)[0]
+        (DOCS / name).write_text(prose + MARK + results, encoding="utf-8")
+        print(f"Wrote docs/{name} and its figures.")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The committed study opens with no model and no network, and the docs say what it holds."""
+"""The committed studies open with no model and no network, and the docs say what they hold."""
 
 import shutil
 import socket
@@ -22,12 +22,13 @@ def offline(monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "tasks", "policies", "replicates"),
-    [("reference-study", 6, 6, 5), ("reference-windows", 1, 16, 3)],
+    [("reference-study", 6, 6, 5), ("reference-windows", 1, 16, 3), ("hidden-study", 72, 6, 1)],
 )
 def test_it_holds_every_run_of_its_design_and_needs_no_further_call(
     cli, tmp_path, name, tasks, policies, replicates
 ):
     copy = shutil.copytree(RESULTS / name, tmp_path / name)
+    assert (copy / "experiment.sqlite").stat().st_size <= 15_000_000
     runs = deliberation.load(copy).runs
     assert set(runs["status"]) == {"complete"}
     assert runs.groupby(["task", "policy"]).size().tolist() == [replicates] * tasks * policies
@@ -52,6 +53,13 @@ def test_replay_curve_and_report_work_on_it(cli, tmp_path, monkeypatch):
     assert (copy / "report.html").stat().st_size < 8_000_000
 
 
-def test_the_docs_tables_are_those_of_the_stored_study():
-    written = reference.PAGE.read_text(encoding="utf-8").partition(reference.MARK)[2]
-    assert written == reference.results(*reference.analyses()), "run `make reference`"
+@pytest.mark.parametrize(
+    ("page", "write", "studies"),
+    [
+        ("reference-study.md", reference.on_code, ["reference-study", "reference-windows"]),
+        ("hidden-study.md", reference.on_hidden_profiles, ["hidden-study"]),
+    ],
+)
+def test_the_docs_tables_are_those_of_the_stored_study(page, write, studies):
+    written = (reference.DOCS / page).read_text(encoding="utf-8").partition(reference.MARK)[2]
+    assert written == write(*map(reference.analyse, studies)), "run `make reference`"
