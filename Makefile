@@ -1,19 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP_FLAGS := --disable-pip-version-check
+DEMO_TASK := hidden-common3-private6-seed2-001
 
 .PHONY: demo test lint reference
 
 demo: $(BIN)/.installed
-	@$(BIN)/deliberate run --model local --task async-race --out results/demo
+	@echo "1. Real calls, made now. Three agents answer one question, and each holds only some of the facts."
+	@echo "   The facts that they all hold point to a wrong answer, the decoy."
 	@echo
-	@$(BIN)/deliberate curve results/demo
+	@$(BIN)/deliberate run configs/demo.toml --out results/demo-team
 	@echo
-	@echo "That was one replicate on a 360M model. It shows the harness at work, and says nothing about Claude."
-	@echo "Replay a run:"
-	@echo "  $(BIN)/deliberate replay results/demo async-race/ALWAYS/0"
-	@echo "Run it on Claude, with ANTHROPIC_API_KEY set (about 1,300 paid calls; add --dry-run to see their price):"
-	@echo "  $(BIN)/deliberate run --model claude-haiku-5-5 --task async-race --replicates 20"
+	@echo "2. A replay of those calls: the team when it shares its notes, and the same team when it does not."
+	@echo
+	@$(BIN)/deliberate replay results/demo-team $(DEMO_TASK)/ALWAYS+rounds=1/0 --against $(DEMO_TASK)/NEVER+rounds=1/0
+	@echo
+	@echo "3. One team proves nothing. This is a stored study of the same model. Your two runs are not in it."
+	@echo
+	@$(BIN)/deliberate curve results/hidden-study --out results/demo-team/stored-study.png
+	@echo
+	@echo "That is a small model, and says nothing about Claude. To run a study of your own, see docs/tutorial.md."
 
 reference: $(BIN)/.installed
 	$(BIN)/python -m benchmarks.reference
