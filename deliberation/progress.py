@@ -12,6 +12,8 @@ from rich.text import Text
 from .text import one_line
 
 LOG_EVERY = 10  # seconds
+# Calls that start together also end together, so the time left is given only after steps that are this far apart.
+PACE_KNOWN_AFTER = 10  # seconds
 
 
 class Bar(Progress):
@@ -20,6 +22,8 @@ class Bar(Progress):
     def __init__(self, log_every: float) -> None:
         console = Console(stderr=True, markup=False, emoji=False, highlight=False)
         self.log_every, self.next_line, self.status = log_every, 0.0, ""
+        self.first_step: float | None = None
+        self.pace_known = False
         super().__init__(
             BarColumn(60),
             TaskProgressColumn(),
@@ -32,7 +36,12 @@ class Bar(Progress):
 
     def show(self, done: float, total: float, text: str, status: str = "", urgent: bool = False) -> None:
         """A log gets a line only now and then, or at once if it is `urgent`."""
-        self.update(self.task_ids[0], completed=done, total=total, description=text)
+        [task] = self.tasks
+        if done > task.completed:
+            if self.first_step is None:
+                self.first_step = self.get_time()
+            self.pace_known = self.get_time() - self.first_step >= PACE_KNOWN_AFTER
+        self.update(task.id, completed=done, total=total, description=text)
         self.status = status
         if self.disable and (urgent or time.monotonic() >= self.next_line):
             self.next_line = time.monotonic() + self.log_every
@@ -50,7 +59,8 @@ class Bar(Progress):
 
     def _times(self) -> str:
         [task] = self.tasks
-        left = f", about {timedelta(seconds=task.time_remaining)} left" if task.time_remaining else ""
+        seconds = task.time_remaining if self.pace_known else None
+        left = f", about {timedelta(seconds=seconds)} left" if seconds else ""
         return f"{timedelta(seconds=round(task.elapsed or 0))} gone{left}"
 
 
