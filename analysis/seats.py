@@ -11,6 +11,7 @@ from .units import FRACTION, REPLICATE, SAMPLE, TASK_REPLICATE, TEAM, Row, effec
 TARGETS = ("truth", "decoy")
 BANDS = (0, 0.2, 0.4, 0.6, 0.8, 1)
 TOO_EASY, TEMPTS_NOBODY, ENOUGH_SEATS = 0.9, 0.05, 10
+TOO_FEW = "not enough data"
 
 
 def lure(turns: pd.DataFrame) -> pd.DataFrame:
@@ -46,8 +47,10 @@ def _flag(row: Row) -> str:
         flags.append("too easy")
     if row["decoy_seats"] >= ENOUGH_SEATS and row["decoy_rate"] <= TEMPTS_NOBODY:
         flags.append("tempts nobody")
-    few = row["truth_seats"] < ENOUGH_SEATS or (row["kind"] == "decoy" and row["decoy_seats"] < ENOUGH_SEATS)
-    return ", ".join(flags) or ("not enough data" if few else "")
+    few = row["truth_seats"] < ENOUGH_SEATS
+    if row["kind"] == "decoy":  # in a hidden profile no seat sees the truth, however many there are
+        few = (few and row["truth_seats"] > 0) or row["decoy_seats"] < ENOUGH_SEATS
+    return ", ".join(flags) or (TOO_FEW if few else "")
 
 
 def calibration(turns: pd.DataFrame) -> pd.DataFrame:

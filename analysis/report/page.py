@@ -18,6 +18,7 @@ from ..estimates import Analysis
 from ..findings import comparisons, findings
 from ..foraging.finding import Finding
 from ..scopes import THESE
+from ..seats import TOO_FEW
 from ..setting import PAPER, setting
 from ..units import OUTCOMES, Row, on, records
 from ..windows import with_stand_ins
@@ -102,6 +103,7 @@ def _opening(analysis: Analysis, by_rule: dict[str, Analysis]) -> dict[str, Any]
 def _estimates(analysis: Analysis, by_rule: dict[str, Analysis]) -> dict[str, Any]:
     accuracy, sets = analysis.accuracy(), bool(analysis._runs["set"].notna().any())
     several, too_many = sets or accuracy["tasks"].max() > 1, analysis._runs["task"].nunique() > MOST_TASKS
+    lure = None if too_many else analysis.lure()
     return {
         "outcome": analysis._outcome,
         "curve": _curve(analysis),
@@ -115,7 +117,8 @@ def _estimates(analysis: Analysis, by_rule: dict[str, Analysis]) -> dict[str, An
         "accuracy": tables.accuracy(accuracy) + details.savings(analysis.savings()),
         "rules": details.rules(by_rule),
         "too_many": too_many,
-        "lure": [] if too_many else details.lure(analysis.lure()),
+        "lure": [] if lure is None else details.lure(lure),
+        "too_few_seats": lure is not None and (lure["flag"] == TOO_FEW).all(),
         "by_task": tables.estimates(analysis, "task") if several and not too_many else [],
         "claims": details.claims(analysis.claims()),
     }

@@ -63,5 +63,16 @@ def test_no_source_keeps_the_code_out_of_the_page(scripted, cli):
     assert TRUTH in page and "def flush" not in page and "leaves out the tasks' code" in page
 
 
+@pytest.mark.parametrize(("replicates", "too_few"), [(3, True), (4, False)])
+def test_the_table_of_lures_is_folded_until_a_task_has_ten_seats(cli, replicates, too_few):
+    tasks = ("--task", "hidden", "--limit", 1, "--replicates", replicates)
+    cli("run", "--model", "sim", *tasks, "--policy", "never", "--rounds", 0, "--out", "out")
+    cli("report", "out")
+    page = Path("out/report.html").read_text(encoding="utf-8")
+    section = page.split('<section id="tasks">')[1].split("</section>")[0]
+    assert "Before any share" in section
+    assert ("No task has enough seats" in section) == ("<details" in section) == too_few
+
+
 def test_a_report_is_never_written_over_something_else(cli):
     assert cli("report", "out", "--out", "out/experiment.toml").refused(".html")
