@@ -12,7 +12,7 @@ from rich.text import Text
 from .text import one_line
 
 LOG_EVERY = 10  # seconds
-# Calls that start together also end together, so the time left is given only after steps that are this far apart.
+# Calls that start together end together, so the time left is given only after steps this far apart.
 PACE_KNOWN_AFTER = 10  # seconds
 
 
