@@ -57,6 +57,21 @@ def test_the_server_does_not_outlive_a_killed_run(tmp_path):
     wait_until(lambda: not is_running(child))
 
 
+@pytest.mark.parametrize(("given", "policy"), [(None, "PASSIVE"), ("ACTIVE", "ACTIVE")])
+def test_the_servers_threads_sleep_while_they_wait_unless_the_user_says_otherwise(
+    cli, monkeypatch, tmp_path, given, policy
+):
+    python = tmp_path / "python"
+    python.write_text('#!/bin/sh\nread order\necho "$OMP_WAIT_POLICY" > policy\n')
+    python.chmod(0o755)
+    monkeypatch.setattr("sys.executable", str(python))
+    monkeypatch.delenv("OMP_WAIT_POLICY", raising=False)
+    if given:
+        monkeypatch.setenv("OMP_WAIT_POLICY", given)
+    cli("run", *ONE_TURN)
+    assert (tmp_path / "policy").read_text().strip() == policy
+
+
 def test_a_file_that_is_no_model_gets_one_line(cli, tmp_path):
     assert cli("run", "--model", "local/gone.gguf").refused("gone.gguf is not a file")
     for content, cause in ((b"hello", "not a GGUF file"), (b"GGUF" + bytes(100), "could not start")):

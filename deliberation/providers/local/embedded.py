@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import re
 import secrets
 import sys
@@ -33,8 +34,10 @@ async def connect(target: Target) -> AsyncIterator["Embedded"]:
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         # -P keeps the user's own modules off its path, and a session of its own keeps Ctrl-C from it.
         command = (sys.executable, "-P", "-m", f"{__package__}.server")
+        # By default llama.cpp's threads spin while they wait, and all but stop if another program has a core.
+        environment = {"OMP_WAIT_POLICY": "PASSIVE", **os.environ}
         process = await asyncio.create_subprocess_exec(
-            *command, stdin=pipe, stdout=pipe, stderr=log, start_new_session=True
+            *command, stdin=pipe, stdout=pipe, stderr=log, env=environment, start_new_session=True
         )
         try:
             ready = await _start(
