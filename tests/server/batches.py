@@ -34,7 +34,7 @@ class Batches:
     def __init__(self, server):
         self.server, self.made = server, {}
         self.polls = 0  # that find a batch still in progress
-        self.seconds = 20 * 60  # that the cache ages with each batch
+        self.seconds = 20 * 60  # that a model's cache ages with each of its batches
         self.max_requests = 100_000
         self.paid = Counter()  # by custom id
 
@@ -64,7 +64,8 @@ class Batches:
         results = [{"custom_id": one["custom_id"], "result": self.serve(one, prompts)} for one in requests]
         for prompt in prompts:  # they ran at once, so none could read another's entry
             self.server.cache.write(prompt)
-        self.server.cache.skipped += self.seconds
+        for model in {one["params"]["model"] for one in requests}:
+            self.server.cache.in_batches[model] += self.seconds
         batch = self.add(results)
         instead = await self.meddle("created")
         return web.json_response(self.shown(batch, ended=False)) if instead is None else instead
