@@ -7,11 +7,11 @@ import pandas as pd
 
 from .intervals import TAIL, clopper_pearson
 from .units import FRACTION, REPLICATE, SAMPLE, TASK_REPLICATE, TEAM, Row, effect_row, frame, groups, look_at
+from .wording import NOT_ENOUGH
 
 TARGETS = ("truth", "decoy")
 BANDS = (0, 0.2, 0.4, 0.6, 0.8, 1)
 TOO_EASY, TEMPTS_NOBODY, ENOUGH_SEATS = 0.9, 0.05, 10
-TOO_FEW = "not enough data"
 
 
 def lure(turns: pd.DataFrame) -> pd.DataFrame:
@@ -50,7 +50,7 @@ def _flag(row: Row) -> str:
     few = row["truth_seats"] < ENOUGH_SEATS
     if row["kind"] == "decoy":  # in a hidden profile no seat sees the truth, however many there are
         few = (few and row["truth_seats"] > 0) or row["decoy_seats"] < ENOUGH_SEATS
-    return ", ".join(flags) or (TOO_FEW if few else "")
+    return ", ".join(flags) or (NOT_ENOUGH if few else "")
 
 
 def calibration(turns: pd.DataFrame) -> pd.DataFrame:

@@ -18,12 +18,11 @@ from ..estimates import Analysis
 from ..findings import comparisons, findings
 from ..foraging.finding import Finding
 from ..scopes import THESE
-from ..seats import TOO_FEW
 from ..setting import PAPER, setting
 from ..units import OUTCOMES, Row, on, records
 from ..windows import with_stand_ins
 from ..windows_figure import draw_windows
-from ..wording import RULES, rate_words, team_words
+from ..wording import NOT_ENOUGH, RULES, rate_words, team_words
 from . import captions, details, figures
 from .plates import Plate, Point, plate
 
@@ -118,7 +117,7 @@ def _estimates(analysis: Analysis, by_rule: dict[str, Analysis]) -> dict[str, An
         "rules": details.rules(by_rule),
         "too_many": too_many,
         "lure": [] if lure is None else details.lure(lure),
-        "too_few_seats": lure is not None and (lure["flag"] == TOO_FEW).all(),
+        "too_few_seats": lure is not None and (lure["flag"] == NOT_ENOUGH).all(),
         "by_task": tables.estimates(analysis, "task") if several and not too_many else [],
         "claims": details.claims(analysis.claims()),
     }
