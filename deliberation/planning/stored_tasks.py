@@ -1,0 +1,99 @@
+"""Taking tasks into an experiment, and refusing those that differ from the copies that it keeps."""
+
+from pathlib import Path
+
+from ..errors import InputError
+from ..paths import seen_from
+from ..store.design import Design
+from ..tasks.catalog import is_built_in, is_on_disk, resolve
+from ..tasks.questions.data_set import Notify
+from ..tasks.questions.source import Source
+from ..tasks.task import Task
+from ..text import count
+from .questions import load_questions
+from .settings import Settings, task_path
+
+
+def adopt_tasks(settings: Settings, design: Design, notify: Notify) -> list[Task]:
+    asked: dict[str, Task] = {}
+    by_content = {task.fingerprint: task for task in design.tasks.values()}
+    repeats = []
+    for spec in settings.tasks:
+        for task, source in _load(spec, settings, design, notify):
+            if (twin := by_content.setdefault(task.fingerprint, task)).name != task.name:
+                _require_mere_repeat(twin, task)
+                repeats.append(f"{task.name} is {twin.name}")
+                asked.setdefault(twin.name, twin)
+                continue
+            if asked.setdefault(task.name, task) != task:
+                raise InputError(f'two different tasks are named "{task.name}". Rename one folder or file.')
+            if (before := design.tasks.get(task.name)) and before != task:
+                task = _reconcile(before, task, source, design, notify)
+            design.tasks[task.name], design.task_sources[task.name] = task, source
+    if repeats:
+        notify(
+            f"{count(len(repeats), 'question')} came twice, and will be counted once. For example, "
+            f"{repeats[0]}."
+        )
+    return [design.tasks[name] for name in asked]
+
+
+def _require_mere_repeat(first: Task, second: Task) -> None:
+    """The files of a published set have some questions in common, which no user should have to weed out."""
+    if first.family == "code" or (first.truth, first.decoys) != (second.truth, second.decoys):
+        raise InputError(
+            f'tasks "{first.name}" and "{second.name}" have the same content, and would count the same calls '
+            "twice. Keep one."
+        )
+
+
+def _load(spec: str, settings: Settings, design: Design, notify: Notify) -> list[tuple[Task, str]]:
+    """The tasks that `spec` names, each with its source as the store keeps it."""
+    out = settings.folder
+    if questions := Source.named_by(spec):
+        return load_questions(questions, settings, design, notify)
+    if is_built_in(spec):
+        return [(task, name) for name, task in resolve(spec).items()]
+    if not is_on_disk(spec) and (kept := _kept_copies(spec, out, design)):
+        notify(f"{spec} is not there. This experiment's own copy of the task is used.")
+        return kept
+    return [(task, _source(task, Path(path), out)) for path, task in resolve(spec).items()]
+
+
+def _kept_copies(spec: str, out: Path, design: Design) -> list[tuple[Task, str]]:
+    """The stored tasks that `spec` names, by their own name or path or by their set's."""
+    path = Path(spec).expanduser().resolve()
+    return [
+        (task, source)
+        for name, source in design.task_sources.items()
+        if spec in (name, (task := design.tasks[name]).set)
+        or path == (out / source).resolve()
+        or (task.set and path == (out / source).resolve().parent)
+    ]
+
+
+def _source(task: Task, path: Path, out: Path) -> str:
+    """A set is named by its folder, which may be a link, so that part of the path is kept."""
+    seen = Path(seen_from(out, path.parent), path.name) if task.set else Path(seen_from(out, path))
+    return task_path(seen)
+
+
+def _reconcile(before: Task, now: Task, source: str, design: Design, notify: Notify) -> Task:
+    if is_built_in(source) and is_built_in(design.task_sources[now.name]):
+        notify(f"the built-in task {now.name} has changed. This experiment keeps the one that it began with.")
+        return before
+    if changed := now.changes_from(before):
+        raise InputError(
+            f"task {now.name} differs from the one that this experiment ran, in {', '.join(changed[:5])}. "
+            "Undo the change, or choose another --out."
+        )
+    # The outline is the stored one, since a later release might list locations differently.
+    now = now.model_copy(update={"outline": before.outline})
+    if (before.kind, before.truth, before.decoys) != (now.kind, now.truth, now.decoys):
+        if f"confederate {now.name}" in design.own:
+            raise InputError(
+                f"the labels of {now.name} have changed, and a confederate has argued for the old ones. Undo "
+                "the change, or choose another --out."
+            )
+        notify(f"the labels of {now.name} have changed. All of its runs are scored by the new ones.")
+    return now.model_validate(now.model_dump())
