@@ -11,10 +11,9 @@ from ..text import percent
 from .estimates import Analysis
 from .rates import FATES, LEFT_OUT, VERDICTS, rates
 from .scopes import LIKE_THESE, THESE
-from .setting import aliases, sample_words
-from .units import OUTCOMES, SPLITS, TEAM, Row, on, records, relevant
-from .windows import on_the_grid, without_many_schedules
-from .wording import RULES, SIMULATED, by_series, caveats, doses_words, effect_ends, p_value, points
+from .units import OUTCOMES, SPLITS, TEAM, Row, on, records
+from .windows import without_many_schedules
+from .wording import by_series, doses_words, effect_ends, p_value, points
 
 Columns = dict[str, Callable[[Row], Any]]
 HEADINGS = {THESE: "these\ntasks", LIKE_THESE: "tasks like\nthese"}
@@ -161,37 +160,6 @@ def _step(row: Row) -> str:
 def _against(row: Row) -> str:
     name, _, team = row["against"].partition("+")
     return name if name != policy(row) else f"{team or 'default'} team"
-
-
-def notes_on(analysis: Analysis) -> list[str]:
-    """The curve's caption."""
-    runs = relevant(analysis._runs, analysis._outcome)
-    return aliases(runs) + caveats(analysis._curve) + analysis._notes(runs) + _rule(analysis)
-
-
-def notes_on_windows(analysis: Analysis) -> list[str]:
-    """The heat map's caption."""
-    runs = on_the_grid(analysis._runs)
-    method = "Slopes are taken within a replicate, with 95% intervals on these tasks."
-    notes = [*[SIMULATED] * bool(runs["simulated"].any()), *aliases(runs), sample_words(runs), method]
-    return notes + analysis._notes(runs) + _rule(analysis)
-
-
-def notes_on_passing(analysis: Analysis) -> list[str]:
-    """The caption of the curve of passing patches."""
-    chosen = "A team's patch is chosen by its seats' closing verdicts, without the tests."
-    runs = relevant(analysis._runs, "passing")
-    return [*aliases(runs), *caveats(analysis.passing()), chosen, *analysis._notes(runs)]
-
-
-def notes_on_tables(analysis: Analysis) -> list[str]:
-    """What a table's caption must say when it stands alone."""
-    runs = analysis._runs
-    return [SIMULATED] * bool(runs["simulated"].any()) + aliases(runs) + analysis.notes + _rule(analysis)
-
-
-def _rule(analysis: Analysis) -> list[str]:
-    return [f"Teams decide by {RULES[analysis.rule]}."] * (analysis.rule != "majority")
 
 
 def capture_by_sight(analysis: Analysis) -> list[Table]:

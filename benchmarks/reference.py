@@ -9,6 +9,7 @@ import deliberation
 from deliberation.analysis import tables
 from deliberation.analysis.curve_figure import draw_curve
 from deliberation.analysis.drawing import save
+from deliberation.analysis.notes import notes_on, notes_on_windows
 from deliberation.analysis.report import details
 from deliberation.analysis.windows_figure import draw_windows
 from deliberation.text import percent
@@ -82,8 +83,8 @@ def section(*parts):
 def main():
     policies, sweep, hidden = map(analyse, ("reference-study", "reference-windows", "hidden-study"))
     for name, study in {"curve": policies, "hidden-curve": hidden}.items():
-        save(draw_curve(study.capture(), tables.notes_on(study)), DOCS / f"images/{name}.png", "png")
-    save(draw_windows(sweep, tables.notes_on_windows(sweep)), DOCS / "images/windows.png", "png")
+        save(draw_curve(study.capture(), notes_on(study)), DOCS / f"images/{name}.png", "png")
+    save(draw_windows(sweep, notes_on_windows(sweep)), DOCS / "images/windows.png", "png")
     pages = {"reference-study.md": on_code(policies, sweep), "hidden-study.md": on_hidden_profiles(hidden)}
     for name, results in pages.items():
         prose = (DOCS / name).read_text(encoding="utf-8").partition(MARK)[0]

@@ -17,6 +17,7 @@ from ..curve_figure import draw_curve, drawn_cells
 from ..estimates import Analysis
 from ..findings import comparisons, findings
 from ..foraging.finding import Finding
+from ..notes import notes_on, notes_on_passing, notes_on_windows
 from ..scopes import THESE
 from ..setting import PAPER, setting
 from ..units import OUTCOMES, Row, on, records
@@ -106,7 +107,7 @@ def _estimates(analysis: Analysis, by_rule: dict[str, Analysis]) -> dict[str, An
     return {
         "outcome": analysis._outcome,
         "curve": _curve(analysis),
-        "windows": plate("windows", draw_windows(analysis, tables.notes_on_windows(analysis))),
+        "windows": plate("windows", draw_windows(analysis, notes_on_windows(analysis))),
         "capture": tables.capture(analysis.capture()) + tables.capture_by_sight(analysis),
         "passing": _passing(analysis),
         "effects": tables.effects(analysis),
@@ -161,13 +162,13 @@ def _curve(analysis: Analysis) -> Plate | None:
         filters = {"model": cell["model"], "policy": cell["condition"], "verdict": verdict}
         label = f"{team_words(cell)}, {cell['condition']}: {rate_words(on(THESE, cell))}"
         points.append(Point(cell["x"], cell["rate"], label, f"#{urlencode(filters, quote_via=quote)}"))
-    return plate("curve", draw_curve(cells, tables.notes_on(analysis)), points)
+    return plate("curve", draw_curve(cells, notes_on(analysis)), points)
 
 
 def _passing(analysis: Analysis) -> tuple[Plate | None, list[tables.Table]] | None:
     if not (cells := analysis.passing())["n"].any():
         return None
-    return plate("passing", draw_curve(cells, tables.notes_on_passing(analysis))), tables.passing(cells)
+    return plate("passing", draw_curve(cells, notes_on_passing(analysis))), tables.passing(cells)
 
 
 def _split_tables(analysis: Analysis, by: str) -> dict[str, list[tables.Table]]:

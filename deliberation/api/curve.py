@@ -8,8 +8,9 @@ import pandas as pd
 from ..analysis.curve_figure import draw_curve
 from ..analysis.drawing import save
 from ..analysis.estimates import Analysis
+from ..analysis.notes import notes_on, notes_on_passing, notes_on_windows
 from ..analysis.rates import VERDICTS
-from ..analysis.tables import notes_on, notes_on_passing, notes_on_windows, of_both
+from ..analysis.tables import of_both
 from ..analysis.units import Row, records
 from ..analysis.windows_figure import draw_windows
 from ..paths import replacing

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from ..analysis import latex
 from ..analysis.estimates import Analysis
-from ..analysis.tables import Table, estimates, notes_on_tables, overview
+from ..analysis.notes import notes_on_tables
+from ..analysis.tables import Table, estimates, overview
 from ..outcomes.file_formats import write_csv
 from ..paths import replacing
 
