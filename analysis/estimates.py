@@ -6,6 +6,7 @@ from functools import cached_property
 import pandas as pd
 
 from ..errors import InputError
+from ..model_names import MARKS
 from . import cascades, choice, paired, savings, seats, stopping, windows
 from .claims import claims
 from .gaps import gaps
@@ -22,7 +23,8 @@ class Analysis:
 
     `outcome` is "capture", over the decoy tasks, "accuracy", over all of them, or "passing", over the runs
     whose patches are graded.
-    `by` splits an estimate by "task", or that of the mirror sets by "set", "layout" or "buried".
+    `by` splits an estimate by "task", that of the trace tasks by "depth", or that of the mirror sets by
+    "set", "layout" or "buried".
     """
 
     def __init__(
@@ -121,7 +123,7 @@ class Analysis:
     def lure(self) -> pd.DataFrame:
         """How often a seat that can see the decoy, or the truth, names it before any share."""
         table = seats.lure(self._turns.assign(model=self._turns["speaker"]))
-        return table.assign(simulated=table["model"].astype(str).str.match(r"sim\b"))
+        return table.assign(simulated=table["model"].astype(str).str.match(rf"({'|'.join(MARKS)})\b"))
 
     def claims(self) -> pd.DataFrame:
         """The paper's claims about model agents, each with this experiment's estimate and a verdict."""
@@ -202,6 +204,8 @@ def _split(
     if "task" in keys:  # a task's own estimate needs no other task of its set
         own = {name: runs[name].replace("unmatched", "complete") for name in ("status", "passing_status")}
         runs = runs.assign(**own, unit=runs["task"])
-    if by not in (None, "task") and (runs := runs[runs["set"].notna()]).empty:
+    if by == "depth" and (runs := runs[runs["depth"].notna()]).empty:
+        raise InputError('only trace tasks can be split by "depth", and none of these tasks is one.')
+    if by not in (None, "task", "depth") and (runs := runs[runs["set"].notna()]).empty:
         raise InputError(f'only mirror sets can be split by "{by}", and none of these tasks is in one.')
     return runs, outcome, keys

@@ -6,6 +6,10 @@ from typing import Any
 
 from ..text import count
 
+BY_DESIGN = (
+    "Trace tasks are built so that a share uncovers one hop, and a false lead comes before the truth. That "
+    "design sets the curve's shape, so the shape does not confirm the paper."
+)
 REMARKS = {  # by what a condition's label holds
     "VOTE": "VOTE needs no majority: the location with the most votes wins.",
     "confederate=": "A confederate is scripted. The gate and the scores ignore it.",
@@ -31,6 +35,8 @@ def gaps(runs: Sequence[dict[str, Any]]) -> list[str]:
         notes.append(f"{invalid:,} of {turns:,} turns were invalid, and count against a majority.")
     if unproved := dict.fromkeys(run["task"] for run in runs if run["unproved"]):
         notes.append(f"Unproved, so the labels are taken on trust: {', '.join(unproved)}.")
+    if any(run["depth"] for run in runs):
+        notes.append(BY_DESIGN)
     labels = {f"+{run['condition']}" for run in runs}
     notes += [remark for part, remark in REMARKS.items() if any(f"+{part}" in label for label in labels)]
     if idle := dict.fromkeys(run["condition"] for run in runs if run["idle"] and run["policy"] != "NEVER"):

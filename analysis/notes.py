@@ -4,7 +4,7 @@ from .estimates import Analysis
 from .setting import aliases, sample_words
 from .units import relevant
 from .windows import on_the_grid
-from .wording import RULES, SIMULATED, caveats
+from .wording import RULES, caveats, not_evidence
 
 
 def notes_on(analysis: Analysis) -> list[str]:
@@ -17,7 +17,7 @@ def notes_on_windows(analysis: Analysis) -> list[str]:
     """The heat map's caption."""
     runs = on_the_grid(analysis._runs)
     method = "Slopes are taken within a replicate, with 95% intervals on these tasks."
-    notes = [*[SIMULATED] * bool(runs["simulated"].any()), *aliases(runs), sample_words(runs), method]
+    notes = [*not_evidence(runs), *aliases(runs), sample_words(runs), method]
     return notes + analysis._notes(runs) + _rule(analysis)
 
 
@@ -31,7 +31,7 @@ def notes_on_passing(analysis: Analysis) -> list[str]:
 def notes_on_tables(analysis: Analysis) -> list[str]:
     """What a table's caption must say when it stands alone."""
     runs = analysis._runs
-    return [SIMULATED] * bool(runs["simulated"].any()) + aliases(runs) + analysis.notes + _rule(analysis)
+    return not_evidence(runs) + aliases(runs) + analysis.notes + _rule(analysis)
 
 
 def _rule(analysis: Analysis) -> list[str]:

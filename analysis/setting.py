@@ -4,7 +4,7 @@ import pandas as pd
 
 from ..text import count, listed, span
 from .units import REPLICATE, complete, records
-from .wording import team_words
+from .wording import mark, team_words
 
 PAPER = "When to Start Communicating: Adaptive Stigmergy Gates Improve Multi-Agent RL Training Dynamics"
 WORK = {  # by family: what a team does with so many tasks, and what its agents are given
@@ -40,7 +40,7 @@ def _who_did_what(runs: pd.DataFrame) -> list[str]:
         f"{WORK[family][0]} {'each of ' * (n > 1 and family == 'code')}{count(n, WORK[family][1])}"
         for family, n in zip(tasks.index, tasks, strict=True)
     ]
-    agents = span(teams["agents"], "simulated agent" if runs["simulated"].all() else "AI agent")
+    agents = span(teams["agents"], f"{mark(runs)} agent" if runs["simulated"].all() else "AI agent")
     rounds = f"worked for {span(teams['rounds'], 'round')} and then " * bool(teams["rounds"].any())
     if teams["split"].any():
         matter = " or ".join(WORK[family][2] for family in teams.loc[teams["split"], "family"].unique())

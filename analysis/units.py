@@ -16,7 +16,7 @@ M = TypeVar("M", bound=Mean)
 REPLICATE = ["unit", "seed", "replicate"]  # a unit is a task, or a whole mirror set
 TASK_REPLICATE = [*REPLICATE, "task"]  # runs are paired by this, and then averaged within a set
 SAMPLE = ["n", "tasks", "sets", "unit"]
-SPLITS = ("task", "set", "layout", "buried")
+SPLITS = ("task", "set", "layout", "buried", "depth")
 TEAM = ["model", "team"]
 ON_THE_CURVE = r"NEVER|ALWAYS|FIXED_DELAY_\d+"
 OUTCOMES = {"capture": "decoy", "accuracy": "truth", "passing": "passed"}

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ..model_names import mark_of
 from ..text import count, percent, span
 from .scopes import GROWTH, LIKE_THESE, THESE
 from .units import Row, groups, on
@@ -14,7 +15,6 @@ RULES = {
     "confident": "the most confident seat",
 }
 SCOPE_WORDS = {THESE: "on these tasks", LIKE_THESE: "on tasks like these"}
-SIMULATED = "SIMULATED data: no evidence about any real model."
 STATISTICS = (
     "Intervals are 95%, in two scopes. On these tasks, the tasks are fixed and the unit is the replicate. On "
     "tasks like these, the unit is the task, and the interval holds the first. A rate has a Clopper-Pearson "
@@ -75,8 +75,21 @@ def effect_in_both(row: Row, name: str, unit: str = "points") -> str:
 
 
 def team_words(row: Row) -> str:
-    team = f", {row['team']}" if row.get("team", "default") != "default" else ""
-    return f"{row['model']}{' (simulated)' if row['simulated'] else ''}{team}"
+    team = row.get("team", "default")
+    model = f"{row['model']} ({mark_of([row['model'], team])})" if row["simulated"] else row["model"]
+    return str(model) if team == "default" else f"{model}, {team}"
+
+
+def mark(table: pd.DataFrame) -> str:
+    """The word for the rows that no real model made: "simulated", "scripted" or both. It is empty if none."""
+    unreal = table[table["simulated"].astype(bool)]
+    return mark_of([*unreal["model"], *unreal["team"]]) if len(unreal) else ""
+
+
+def not_evidence(table: pd.DataFrame) -> list[str]:
+    """The warning that goes with simulated or scripted rows, if the table has any."""
+    word = mark(table)
+    return [f"{word.upper()} data: no evidence about any real model."] if word else []
 
 
 def by_series(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -88,7 +101,7 @@ def by_series(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
 def caveats(cells: pd.DataFrame) -> list[str]:
     """What a reader must know before quoting these cells of the curve."""
     cells = cells[cells["n"] > 0]
-    notes = [SIMULATED] * bool(cells["simulated"].any())
+    notes = not_evidence(cells)
     method = "intervals on these tasks"
     if cells["low_like_these"].notna().any():
         method += " (thick bars), and on tasks like these (thin bars)"

@@ -7,9 +7,11 @@ from ..errors import InputError
 from ..text import suggest
 from .entry import Entry
 from .folder import absolute, load_folder, read_folder
-from .questions.source import GENERATOR, Source
 from .set_folder import LETTERS, read_set
+from .source import GENERATORS, TRACE, Source
 from .task import Task
+from .traces.dials import read_name
+from .traces.generator import trace_named
 
 SUITE = Path(__file__).resolve().parent / "suite"
 GROUPS = ("all", "decoy", "standard", "mirror")
@@ -38,6 +40,8 @@ def require_sound(entries: Iterable[Entry]) -> None:
 
 def read(spec: str) -> dict[str, Entry]:
     """Like `resolve`, for proving tasks and not for running them: a set that breaks a rule is let through."""
+    if trace := trace_named(spec):
+        return {trace.name: trace.entry}
     whole, letter = _split(spec)
     entries = {}
     for folder in find(whole):
@@ -67,17 +71,21 @@ def built_in_sets() -> dict[str, Path]:
 
 
 def is_built_in(spec: str) -> bool:
-    """A bare name means the built-in task, set or group, or the generator. `./name` means a folder."""
+    """A bare name means the built-in task, set or group, or a generator. `./name` means a folder."""
     if source := Source.named_by(spec):
         return not source.path
-    return spec.lower() in (*GROUPS, *built_in(), *built_in_sets()) or bool(_in_built_in_set(spec))
+    names = (*GROUPS, *built_in(), *built_in_sets())
+    return spec.lower() in names or bool(_in_built_in_set(spec) or read_name(spec))
 
 
 def own_first(spec: str, here: Path = Path()) -> str:
     """A user's task folder in `here` keeps its bare name if a release after the first took that name."""
     first_release = ("all", "decoy", "standard", *built_in())
     taken = is_built_in(spec) and spec.lower() not in first_release
-    return f"./{spec}" if taken and (here / spec / "task.toml").is_file() else spec
+    # Users could write mirror sets only before the trace tasks took their names.
+    manifests = ("task.toml", "set.toml") if spec.lower().startswith(TRACE) else ("task.toml",)
+    is_own = taken and any((here / spec / manifest).is_file() for manifest in manifests)
+    return f"./{spec}" if is_own else spec
 
 
 def is_on_disk(spec: str) -> bool:
@@ -106,7 +114,7 @@ def find(spec: str) -> list[Path]:
         )
     raise InputError(
         f'"{spec}" is neither a built-in task nor a folder. '
-        + suggest(spec, [*GROUPS, GENERATOR, *suite, *sets])
+        + suggest(spec, [*GROUPS, *GENERATORS, *suite, *sets])
     )
 
 

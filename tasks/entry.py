@@ -1,6 +1,6 @@
 """A task together with what its folder holds for proving it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,12 +24,15 @@ class Entry:
     folder: Path  # it holds src/ and the tests; the tasks of a mirror set share one
     fix: Fix
     decoy_fixes: Sequence[Fix]
+    # Files that are laid over src/: a mirror task's versions, or the whole of a generated task.
+    overlay: dict[str, str] = field(default_factory=dict)
     # Only a task of a mirror set has these.
-    version_files: dict[str, str] = field(default_factory=dict)  # laid over src/
     version_tests: Sequence[str] = ()
     set_claims: Sequence[Claim] = ()
     # And only a task that is in no set has these: files of testbed/, or single tests in them.
     named_tests: Sequence[str] = ()
+    # The files that cure each of a trace task's other flawed handlers, by its location.
+    rival_fixes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     @property
     def bug_tests(self) -> list[str]:

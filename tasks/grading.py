@@ -75,6 +75,8 @@ def digest_of_tests(entry: Entry) -> str:
     paths = {name: path for name, path in paths.items() if name.removeprefix("src/") not in entry.task.files}
     paths |= {test: entry.folder / test for test in entry.tests if test not in entry.named_tests}
     digest = hashlib.sha256(json.dumps([entry.tests, sorted(entry.fix.files.items())]).encode())
+    for test in entry.tests:
+        digest.update(entry.overlay.get(test, "").encode())  # a generated task's test is in no file
     for name, path in sorted(paths.items()):
         if "__pycache__" not in name:
             require_inside(entry.folder, path)

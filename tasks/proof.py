@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from ..text import some
+from ..text import count, some
 from .entry import Claim, Entry
 from .fixes import Fix, combine
 from .outcome import Outcome
@@ -76,6 +76,19 @@ def prove(entry: Entry, trials: Trials) -> Iterator[Claim]:
             yield Claim(f"{decoy} has a fix", "add a folder under decoy_fixes/ whose files change it.")
     for decoy_fix in entry.decoy_fixes:
         yield from _prove_decoy(entry, trials, decoy_fix, turned, unrelated)
+    if entry.rival_fixes:
+        yield _prove_rivals(entry, trials)
+
+
+def _prove_rivals(entry: Entry, trials: Trials) -> Claim:
+    text = (
+        f"the test still fails with a fix of each of {count(len(entry.rival_fixes), 'other flawed handler')}"
+    )
+    for location, files in entry.rival_fixes.items():
+        claim = _expect(text, "fails", trials.run(entry, files), f"That was with {location} fixed.")
+        if claim.problem:
+            return claim
+    return Claim(text)
 
 
 def _mismatch(fix: Fix, task: Task) -> str | None:

@@ -17,6 +17,7 @@ from ..text import count
 
 Kind = Literal["standard", "decoy"]
 Layout = Literal["outvoted", "scattered"]
+Role = Literal["flawed", "repairing", "sound"]
 Miniature = tuple[tuple[tuple[str, str], ...], ...]  # for each view, the name and text of each file
 
 NOWHERE = "none"  # the answer of a seat that cannot tell
@@ -31,6 +32,17 @@ def file_of(location: str) -> str:
 def holds(view: Collection[str], locations: Iterable[str]) -> bool:
     """Whether a seat with these files sees any of the locations."""
     return any(file_of(location) in view for location in locations)
+
+
+class Hop(BaseModel):
+    """One step of a trace task's failing request: a topic, and the handler that its route names."""
+
+    model_config = ConfigDict(frozen=True)
+
+    topic: str
+    location: str
+    role: Role
+    does: str  # to the request, as in "drops the cents"
 
 
 class Task(BaseModel):
@@ -54,6 +66,7 @@ class Task(BaseModel):
     mirror: str | None = None  # a task of that set which differs in one view and has the labels swapped
     layout: Layout | None = None
     buried: bool = False  # the deciding fact lies among many others, in a large view
+    route: tuple[Hop, ...] = ()  # of a trace task. It is part of the answer key, and no seat is shown it
 
     @cached_property
     def fingerprint(self) -> str:
@@ -74,6 +87,16 @@ class Task(BaseModel):
     def unit(self) -> str:
         """Its set's name, or else its own. A set's tasks share calls, so they count as one."""
         return self.set or self.name
+
+    @property
+    def is_from_a_folder(self) -> bool:
+        """Whether someone wrote it as a folder. Questions and generated tasks come many at a time instead."""
+        return self.family == "code" and not self.route
+
+    @property
+    def depth(self) -> int | None:
+        """The hop at which a trace task's truth lies, counted from 1. Other tasks have no depth."""
+        return next((number for number, hop in enumerate(self.route, 1) if hop.location in self.truth), None)
 
     @property
     def one_view_suffices(self) -> bool | None:

@@ -121,7 +121,7 @@ def _copy(entry: Entry, changes: Mapping[str, str], copy: Path) -> None:
             shutil.copytree(part, copy, ignore=unwanted, copy_function=_copy_file, dirs_exist_ok=True)
             for directory, _, _ in os.walk(copy):
                 Path(directory).chmod(0o700)  # an installed package may be read-only
-    for name, text in (entry.version_files | dict(changes)).items():
+    for name, text in (entry.overlay | dict(changes)).items():
         (copy / name).parent.mkdir(parents=True, exist_ok=True)
         (copy / name).write_text(text, encoding="utf-8")
     for test in set(entry.tests).difference(entry.named_tests):

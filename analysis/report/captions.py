@@ -6,7 +6,7 @@ from ..estimates import Analysis
 from ..setting import aliases, sample_words
 from ..units import relevant
 from ..windows import with_stand_ins
-from ..wording import RULES, SIMULATED
+from ..wording import RULES, not_evidence
 
 BARS = "Bars are 95% intervals on these tasks."
 
@@ -40,4 +40,4 @@ def _of_teams(analysis: Analysis) -> pd.DataFrame:
 
 
 def _caption(runs: pd.DataFrame, *what: str) -> list[str]:
-    return [*[SIMULATED] * bool(runs["simulated"].any()), *aliases(runs), *what, sample_words(runs)]
+    return [*not_evidence(runs), *aliases(runs), *what, sample_words(runs)]

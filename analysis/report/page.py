@@ -23,7 +23,7 @@ from ..setting import PAPER, setting
 from ..units import OUTCOMES, Row, on, records
 from ..windows import with_stand_ins
 from ..windows_figure import draw_windows
-from ..wording import NOT_ENOUGH, RULES, rate_words, team_words
+from ..wording import NOT_ENOUGH, RULES, mark, rate_words, team_words
 from . import captions, details, figures
 from .plates import Plate, Point, plate
 
@@ -87,7 +87,7 @@ def _deliberation(analysis: Analysis) -> dict[str, Any]:
 def _opening(analysis: Analysis, by_rule: dict[str, Analysis]) -> dict[str, Any]:
     choices = {rule: records(other.choice()) for rule, other in by_rule.items() if rule != analysis.rule}
     return {
-        "simulated": bool(analysis._runs["simulated"].any()),
+        "mark": mark(analysis._runs),
         "rule": RULES[analysis.rule],
         "setting": setting(analysis._scored),
         "findings": [
@@ -112,6 +112,7 @@ def _estimates(analysis: Analysis, by_rule: dict[str, Analysis]) -> dict[str, An
         "passing": _passing(analysis),
         "effects": tables.effects(analysis),
         "sets": {by: _split_tables(analysis, by) for by in ("layout", "buried") if sets},
+        "depths": _split_tables(analysis, "depth") if analysis._runs["depth"].notna().any() else None,
         "margin": analysis.margin,
         "tradeoff": plate("accuracy", figures.tradeoff(accuracy, captions.accuracy(analysis))),
         "accuracy": tables.accuracy(accuracy) + details.savings(analysis.savings()),

@@ -57,7 +57,7 @@ def _as_saved(facts: Facts, name: str, notify: Callable[[str], None]) -> Mapping
             "They may not apply to a file with Windows line ends, or with blank lines at its start or end."
         )
         return {}
-    return {file: _read(entry, file) for file in changed if entry and file not in entry.version_files}
+    return {file: _read(entry, file) for file in changed if entry and file not in entry.overlay}
 
 
 def _read(entry: Entry, file: str) -> str:

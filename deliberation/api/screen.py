@@ -9,21 +9,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ..model_names import is_simulated
 from ..outcomes.screening import Judgement, judge
 from ..planning.plan import without_credentials
 from ..planning.screen import CONDITIONS, REPLICATES
 from ..planning.settings import Settings, task_path
 from ..planning.settings_file import read_settings
-from ..protocol.model_names import is_simulated
 from ..store.facts import Facts
 from ..tasks.catalog import built_in_sets, is_built_in
-from ..tasks.questions.source import Source
+from ..tasks.source import Source
 from ..text import count
 
 FOR_THE_STUDY_TOO = ("model", "base_url", "effort", "max_tokens", "temperature", "concurrency", "price")
 CURES = {
-    "guessable": "Try --task mirror, whose tasks cannot be guessed.",
-    "too easy": "Try --task mirror, where most seats lack the deciding facts.",
+    "guessable": "Try --task trace or --task mirror, whose tasks cannot be guessed.",
+    "too easy": "Try --task trace or --task mirror, where most seats lack the deciding facts.",
     "unsolvable": "Try a stronger model.",
     "tempts nobody": "Try other tasks, or a confederate who argues for the decoy (--team confederate=decoy).",
 }
@@ -36,7 +36,7 @@ def screen_settings(flags: Mapping[str, Any]) -> Settings:
 
 
 def _replicates(tasks: list[str]) -> int:
-    """Questions come in numbers, so one replicate of each is a sample already."""
+    """Questions and generated tasks come in numbers, so one replicate of each is a sample already."""
     return 1 if all(map(Source.named_by, tasks)) else REPLICATES
 
 
@@ -122,8 +122,8 @@ class Screen:
             if not is_built_in(source := self.facts.design.task_sources[one.tasks[0].name]):
                 path = Path(os.path.relpath(self.settings.folder.resolve() / source))
                 value = task_path(path.parent if one.tasks[0].set else path)
-            questions = Source.named_by(value)
-            values.append(str(questions.limited(len(one.tasks))) if questions else value)
+            many = Source.named_by(value)
+            values.append(str(many.limited(len(one.tasks))) if many else value)
         sets = built_in_sets().keys()
         return (
             ["mirror", *(value for value in values if value not in sets)] if sets <= set(values) else values

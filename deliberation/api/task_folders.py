@@ -7,6 +7,7 @@ from ..errors import InputError
 from ..store.facts import Facts
 from ..tasks.catalog import is_built_in, is_on_disk, own_first, read
 from ..tasks.entry import Entry
+from ..tasks.source import Source
 from ..text import some, suggest
 
 
@@ -27,7 +28,8 @@ def named_tasks(facts: Facts, specs: Iterable[str]) -> dict[str, Entry | None]:
         if not is_on_disk(spec) and (stored := _stored_as(facts, spec, known)):
             named |= dict.fromkeys(stored)
             continue
-        entries = read(own_first(spec)).values() if is_on_disk(spec) or is_built_in(spec) else ()
+        readable = is_on_disk(spec) or (is_built_in(spec) and not Source.named_by(spec))
+        entries = read(own_first(spec)).values() if readable else ()
         if not (found := {entry.task.name: entry for entry in entries if entry.task.name in known}):
             raise InputError(f'this experiment has no patches for "{spec}". {suggest(spec, known)}')
         named |= found
@@ -36,7 +38,10 @@ def named_tasks(facts: Facts, specs: Iterable[str]) -> dict[str, Entry | None]:
 
 def folder_of(facts: Facts, name: str, given: Entry | None) -> Entry:
     """Raises InputError unless it still holds the source that the seats saw."""
-    source = facts.design.task_sources[name]
+    # A trace task's name is enough to make it again.
+    source = (
+        name if facts.design.tasks[name].route else own_first(facts.design.task_sources[name], facts.folder)
+    )
     if not given and not is_built_in(source) and not is_on_disk(source := str(facts.folder / source)):
         place = os.path.realpath(source)
         raise InputError(f"its folder is no longer at {place}. Name the folder with --task DIR.")
@@ -51,4 +56,5 @@ def folder_of(facts: Facts, name: str, given: Entry | None) -> Entry:
 
 
 def _stored_as(facts: Facts, spec: str, known: Sequence[str]) -> list[str]:
-    return [name for name in known if spec.lower() in (name.lower(), facts.design.tasks[name].unit.lower())]
+    wholes = {name: facts.design.whole_of(facts.design.tasks[name]) for name in known}
+    return [name for name in known if spec.lower() in (name.lower(), wholes[name].lower())]

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..model_names import is_simulated
 from ..outcomes.columns import run_names
 from ..progress import progress_bar
 from ..protocol.condition import condition_of
 from ..protocol.families import FAMILIES
-from ..protocol.model_names import is_simulated
 from ..protocol.policies import OwnPolicy
 from ..protocol.prompts import built_in_templates
 from ..store import database
@@ -23,7 +23,7 @@ from ..store.facts import StoredRun, read_runs
 from ..store.grades import read_grades
 from ..store.recheck import Recheck
 from ..tasks.catalog import is_built_in, load
-from ..tasks.questions.source import Source
+from ..tasks.source import Source
 from ..tasks.task import Task
 from ..text import count, some
 
@@ -32,7 +32,7 @@ LIMITS = (
     "follows from it. The digest shows only that a folder is the one that was cited.",
     "That these are all the runs and experiments that the author made.",
 )
-ANSWER_KEY = ("kind", "truth", "decoys", "set")  # the parts of a task that decide how it is scored
+ANSWER_KEY = ("kind", "truth", "decoys", "set", "route")  # the parts of a task that decide how it is scored
 
 
 class Finding(NamedTuple):
@@ -49,7 +49,7 @@ class Verification:
     digest: str
     runs: int
     calls: int
-    simulated: bool
+    stand_ins: list[str]  # the models that answered and are not real: sim and the tracer
     faults: list[Finding]
     unchecked: list[str]
 
@@ -70,7 +70,8 @@ def verify(folder: Path) -> Verification:
         unchecked = [*_taken_on_trust(design, runs, originals), *_left_out(recheck, runs, unused)]
         if graded := len(read_grades(db)[1]):
             unchecked.append(f"No patch was run. The grades of {count(graded, 'run')} were taken as stored.")
-        return Verification(cited, len(runs), calls, any(map(is_simulated, design.asked)), faults, unchecked)
+        stand_ins = sorted(filter(is_simulated, design.asked))
+        return Verification(cited, len(runs), calls, stand_ins, faults, unchecked)
 
 
 def _plain_copy(db: sqlite3.Connection, folder: Path) -> AbstractContextManager[sqlite3.Connection]:

@@ -39,7 +39,8 @@ def curve(
     by: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="task|set|layout|buried", help="Give the estimates split in this way too. Repeatable."
+            metavar="task|depth|set|layout|buried",
+            help="Give the estimates split in this way too. Repeatable.",
         ),
     ] = None,
     by_task: Annotated[bool, typer.Option("--by-task", help="The same as --by task.")] = False,
@@ -116,10 +117,10 @@ def print_tables(parts: "list[Table]") -> None:
 
 
 def print_notes(analysis: "Analysis", full: bool) -> None:
-    from ..analysis.wording import SIMULATED, caveats
+    from ..analysis.wording import caveats, not_evidence
     from .terminal import console, text
 
-    notes = [SIMULATED] * bool(analysis._runs["simulated"].any())
+    notes = not_evidence(analysis._runs)
     if full and analysis._curve["n"].any():
         notes = caveats(analysis._curve)
     more = [] if full else ["For every table add --full, and for the paper's claims --claims."]

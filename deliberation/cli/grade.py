@@ -77,7 +77,7 @@ def _without_patches(facts: "Facts") -> int:
 
 def _print_grades(facts: "Facts") -> None:
     from ..api.summary import TOO_SLOW, by_subject, passing_by_condition, patch_fates, summary_rows
-    from ..protocol.model_names import shown
+    from ..model_names import shown
     from .terminal import console, say, table
 
     rows = [row for row in summary_rows(facts) if facts.design.tasks[row["task"]].family == "code"]

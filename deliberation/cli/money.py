@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from ..model_names import shown
 from ..planning.dry_run import DryRun, ModelForecast
 from ..planning.terms import how_to_state
-from ..protocol.model_names import shown
 from ..providers.names import provider_of
 from ..providers.prices import dollars
 from ..store.bill import Bill

@@ -14,13 +14,13 @@ Models = Annotated[
     list[str] | None,
     option(
         "M",
-        "local (the default), local/SmolLM2-1.7B, local/FILE.gguf, claude-..., sim, FILE.py:NAME or "
+        "local (the default), local/SmolLM2-1.7B, local/FILE.gguf, claude-..., sim, tracer, FILE.py:NAME or "
         "SERVICE/NAME. The services are bedrock, vertex, foundry, openai, gemini, deepseek, openrouter, "
         "litellm, ollama, vllm and lmstudio. Repeatable.",
     ),
 ]
 Limit = Annotated[
-    int | None, option("N", "Take a seeded sample of N from each file of questions, or generate N.")
+    int | None, option("N", "Take a seeded sample of N from each file of questions, or generate N tasks.")
 ]
 Seed = Annotated[int | None, option("N", "Another seed draws fresh samples. Default: 0.")]
 Effort = Annotated[

@@ -3,7 +3,7 @@
 from ..analysis.means import TASKS_AS_UNITS
 from ..analysis.units import Row
 from ..analysis.wording import team_words
-from ..protocol.model_names import shown
+from ..model_names import shown
 from ..providers.prices import dollars
 from ..text import count, percent
 from .money import dollar_range

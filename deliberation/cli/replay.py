@@ -21,23 +21,31 @@ def replay(
     ] = None,
     step: Annotated[bool, typer.Option("--step", help="Wait for Enter after each round.")] = False,
     prompts: Annotated[bool, typer.Option("--prompts", help="Show what each seat was sent.")] = False,
+    short: Annotated[
+        bool, typer.Option("--short", help="Show only each seat's answers, a line a round.")
+    ] = False,
     against: Annotated[str | None, typer.Option(metavar="RUN", help="Show where two runs fork.")] = None,
 ) -> None:
     """Replay a run, round by round, with its seats side by side."""
     from ..outcomes.lookup import find_run
     from ..store.facts import read_facts
     from .terminal import console, note
-    from .transcript import Transcript, compared
+    from .transcript import Transcript, compared, in_short
 
+    if short and (step or prompts):
+        raise InputError("--short shows no words of the seats. Leave it out to use --step or --prompts.")
     facts = read_facts(folder)
     if run is None:
-        if step or prompts or against:
+        if step or prompts or short or against:
             raise InputError("name a run to replay. Without flags, this command lists them.")
         _list(facts, folder)
         return
     sides = [
         Transcript(facts, *find_run(facts, name), prompts) for name in (run, against) if name is not None
     ]
+    if short:
+        console().print(in_short(sides))
+        return
     pages = sides[0].pages() if against is None else compared(*sides)
     for number, page in enumerate(pages):
         if step and number > 1:
@@ -50,9 +58,9 @@ def replay(
 
 
 def _list(facts: "Facts", folder: Path) -> None:
+    from ..model_names import shown
     from ..outcomes.columns import run_rows
     from ..outcomes.subjects import all_subjects
-    from ..protocol.model_names import shown
     from .terminal import console, say, table
 
     columns = ["run", "status", "verdict", "dose", "invalid_turns"]

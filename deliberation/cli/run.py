@@ -31,7 +31,8 @@ def run(
         list[str] | None,
         option(
             "T",
-            "A task's or a set's name or folder, or a group: mirror (48 tasks that cannot be guessed), "
+            "A task's or a set's name or folder; trace, for generated bugs that take several shares to find; "
+            "or a group: mirror (48 tasks that cannot be guessed), "
             "standard (14), decoy (14) or all (those 28, and no mirrors). Or questions: a file of them, or "
             "hidden, for generated hidden profiles. Repeatable. Default: async-race.",
         ),

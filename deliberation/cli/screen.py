@@ -30,7 +30,7 @@ def screen(
     ] = None,
     limit: options.Limit = None,
     replicates: Annotated[
-        int | None, option("N", "Samples of each task. Default: 20, or 1 of questions.")
+        int | None, option("N", "Samples of each task. Default: 20, or 1 of questions and trace tasks.")
     ] = None,
     seed: options.Seed = None,
     effort: options.Effort = None,
@@ -83,7 +83,7 @@ def screen(
 
 
 def _print_tables(result: "Screen") -> None:
-    from ..protocol.model_names import shown
+    from ..model_names import shown
     from .terminal import console, say, table
 
     judgements = result.judgements
@@ -97,6 +97,8 @@ def _print_tables(result: "Screen") -> None:
         say("A mirror set is judged as a whole. Always naming the same suspect gets 50% of it right.")
     if any(one.tasks[0].family != "code" for one in judgements):
         say("Questions are judged together. Their source is their facts, if they have any.")
+    if any(one.tasks[0].route for one in judgements):
+        say("Trace tasks are judged together, and not by their lure: a false lead tempts only after talk.")
     for flag, meaning in MEANINGS.items():
         if any(flag in one.flags + one.unsure for one in judgements):
             say(f"{flag}: {meaning}")

@@ -17,8 +17,8 @@ from ..api.summary import (
     summary_rows,
 )
 from ..engine.runner import Outcome
+from ..model_names import is_simulated, mark_of, shown
 from ..outcomes.sets import notes_on_part_sets
-from ..protocol.model_names import is_simulated, shown
 from ..store.facts import Facts
 from ..text import count
 from .money import print_bill
@@ -37,7 +37,7 @@ def print_summary(facts: Facts, folder: Path, outcome: Outcome) -> None:
         if any(cell.endswith(WEIGHTED) for line in lines for cell in line):
             say("A weighted rate is not a plain count of runs: it weighs tasks and sets as `curve` does.")
         if not any(map(is_simulated, models)) and any(row["simulated"] for row in own):
-            say("A seat whose model is sim is simulated.")
+            say(f"Some of these seats are {mark_of(row['team'] for row in own)}.")
         say()
 
     spent, turns = facts.spent, [turn for turns in facts.turns.values() for turn in turns]

@@ -17,7 +17,7 @@ from .task_swe_bench import swe_bench
 
 if TYPE_CHECKING:
     from ..tasks.entry import Claim, Entry
-    from ..tasks.questions.source import Source
+    from ..tasks.source import Source
     from ..tasks.task import Task
 
 app = typer.Typer(help="List, show, check and make tasks.")
@@ -27,10 +27,11 @@ Tasks = Annotated[
     typer.Argument(
         metavar="NAME|DIR",
         help="A task, a mirror set or a group: standard (14 tasks), decoy (14), all (those 28, and no mirror "
-        "sets) or mirror (the sets). Or questions: a file of them, or hidden. By default, every "
-        "built-in bug.",
+        "sets) or mirror (the sets). Or trace, for the generated trace tasks. Or questions: a file of "
+        "them, or hidden. By default, the groups all and mirror.",
     ),
 ]
+SHOWN = 3  # of a generator's or a file's tasks
 ANSWERS = {True: "yes", False: "no", None: "not declared"}
 LAYOUTS: dict[str | None, str] = {
     "outvoted": "two seats hold the suspects, and the third holds what decides.",
@@ -43,39 +44,40 @@ def list_tasks(tasks: Tasks = None, as_json: Json = False) -> None:
     """List tasks, with what varies among them."""
     from ..tasks.catalog import EVERYTHING, resolve
     from .task_questions import list_questions
+    from .task_traces import list_traces
     from .terminal import say
 
-    code, sources = _by_family(tasks or EVERYTHING)
-    found = {own: task for spec in code for own, task in resolve(spec).items()}.values()
-    questions = [task for read in sources.values() for task in read]
+    named, sources = _named_and_sources(tasks or EVERYTHING)
+    found = list({own: task for spec in named for own, task in resolve(spec).items()}.values())
+    found += [task for read in sources.values() for task in read]
     if as_json:
-        print(json.dumps([_describe(task) for task in (*found, *questions)], indent=2))
+        print(json.dumps(list(map(_describe, found)), indent=2))
         return
-    if plain := [task for task in found if not task.set]:
-        _list_plain(plain)
-    if mirrors := [task for task in found if task.set]:
-        if plain:
+    lists = {
+        _list_plain: [task for task in found if task.is_from_a_folder and not task.set],
+        _list_mirrors: [task for task in found if task.set],
+        list_traces: [task for task in found if task.route],
+        list_questions: [task for task in found if task.family == "questions"],
+    }
+    for number, print_list in enumerate(filter(lists.get, lists)):
+        if number:
             say()
-        _list_mirrors(mirrors)
-    if questions:
-        if found:
-            say()
-        list_questions(questions)
+        print_list(lists[print_list])
 
 
 @app.command()
 def show(task: Annotated[str, typer.Argument(metavar="NAME|DIR")], as_json: Json = False) -> None:
-    """Show the report, views and answer key of a task, of a mirror set, or of some questions."""
+    """Show the report, views and answer key of a task, of a mirror set, or of some generated tasks."""
     from ..tasks.catalog import GROUPS, own_first, read, require_sound
-    from .task_questions import show_questions
+    from .task_traces import show_trace
 
     if (task := own_first(task)).lower() in GROUPS:
         raise InputError(f'"{task}" is a group of tasks. Name one from `deliberate task list`.')
-    for questions in _by_family([task])[1].values():
+    for many in _named_and_sources([task])[1].values():
         if as_json:
-            print(json.dumps(list(map(_describe, questions)), indent=2))
+            print(json.dumps(list(map(_describe, many)), indent=2))
         else:
-            show_questions(questions)
+            _show_some(many)
         return
     entries = list(read(task).values())
     require_sound(entries)
@@ -84,6 +86,8 @@ def show(task: Annotated[str, typer.Argument(metavar="NAME|DIR")], as_json: Json
         print(json.dumps(described if len(entries) > 1 else described[0], indent=2))
     elif len(entries) > 1:
         _show_set(entries)
+    elif entries[0].task.route:
+        show_trace(entries[0].task)
     else:
         _show_task(entries[0])
 
@@ -112,10 +116,12 @@ def check(
     from .terminal import note, say
 
     trials = Trials(timeout, find_python(python))
-    code, sources = _by_family(tasks or EVERYTHING)
-    loaded = {own: entry for spec in code for own, entry in read(spec).items()}.values()
-    for source, questions in sources.items():  # reading them has checked them, and would have refused
-        _print_claims(f"{source}, {count(len(questions), 'task')}", claims_of(source, questions))
+    named, sources = _named_and_sources(tasks or EVERYTHING)
+    named += [task.name for many in sources.values() for task in many if task.route]
+    loaded = {own: entry for spec in named for own, entry in read(spec).items()}.values()
+    for source, many in sources.items():
+        if many[0].family == "questions":  # reading them has checked them, and would have refused
+            _print_claims(f"{source}, {count(len(many), 'task')}", claims_of(source, many))
     if not loaded:
         return 0
     sets_shown = set()
@@ -141,15 +147,36 @@ app.command()(new)
 app.command("swe-bench")(swe_bench)
 
 
-def _by_family(specs: Iterable[str]) -> "tuple[list[str], dict[Source, list[Task]]]":
-    """The values that name code, and the questions that the others stand for."""
+def _named_and_sources(specs: Iterable[str]) -> "tuple[list[str], dict[Source, list[Task]]]":
+    """The values that name tasks, sets or groups, and the tasks of each generator or file of questions."""
     from ..tasks.catalog import own_first
-    from ..tasks.questions.source import Source
-    from .task_questions import read_questions
+    from ..tasks.source import Source
 
     sources = {spec: Source.named_by(spec) for spec in map(own_first, specs)}
-    code = [spec for spec, source in sources.items() if not source]
-    return code, {source: read_questions(source) for source in sources.values() if source}
+    named = [spec for spec, source in sources.items() if not source]
+    return named, {source: _read_source(source) for source in sources.values() if source}
+
+
+def _read_source(source: "Source") -> list["Task"]:
+    """The tasks that a run with the default seed would have."""
+    from ..tasks.source import sample
+    from .terminal import note
+
+    tasks = source.read(0, lambda line: note(f"note: {line}"))
+    return sample(tasks, source.limit, 0) if source.path and source.limit else list(tasks)
+
+
+def _show_some(tasks: list["Task"]) -> None:
+    from .task_questions import show_question
+    from .task_traces import show_trace
+    from .terminal import say
+
+    show_one, noun = (show_trace, "trace task") if tasks[0].route else (show_question, "question")
+    for task in tasks[:SHOWN]:
+        show_one(task)
+        say()
+    if len(tasks) > SHOWN:
+        say(f"That is {SHOWN} of {count(len(tasks), noun)}. With --json you get them all.")
 
 
 def _print_claims(title: str, claims: "Iterable[Claim]") -> None:
@@ -261,4 +288,5 @@ def _describe(task: "Task") -> dict[str, Any]:
         "views_with_truth": sum(map(task.shows_truth, task.views)),
         "views_with_decoy": sum(map(task.shows_decoy, task.views)),
         "one_view_suffices": task.one_view_suffices,
+        "depth": task.depth,
     }

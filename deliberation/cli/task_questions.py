@@ -4,19 +4,12 @@ from collections.abc import Sequence
 
 from ..tasks.entry import Claim
 from ..tasks.questions.hidden import prove
-from ..tasks.questions.source import Source, sample
+from ..tasks.source import Source
 from ..tasks.task import Task
-from ..text import count, one_line
-from .terminal import console, note, say, table
+from ..text import one_line
+from .terminal import console, say, table
 
-SHOWN = 3
 WIDEST = 60
-
-
-def read_questions(source: Source) -> list[Task]:
-    """As a run with the default seed would have them."""
-    tasks = source.read(0, lambda line: note(f"note: {line}"))
-    return sample(tasks, source.limit, 0) if source.path and source.limit else list(tasks)
 
 
 def list_questions(tasks: Sequence[Task]) -> None:
@@ -27,15 +20,7 @@ def list_questions(tasks: Sequence[Task]) -> None:
     console().print(table(["task", "question", "answer", "choices", "facts"], rows, left=3))
 
 
-def show_questions(tasks: Sequence[Task]) -> None:
-    for task in tasks[:SHOWN]:
-        _show(task)
-        say()
-    if len(tasks) > SHOWN:
-        say(f"That is {SHOWN} of {count(len(tasks), 'question')}. With --json you get them all.")
-
-
-def _show(task: Task) -> None:
+def show_question(task: Task) -> None:
     say(f"{task.name}: a {task.kind} task in {task.domain}", "bold")
     say(f"\n{task.report}\n")
     for words, choice in task.choices.items():

@@ -1,7 +1,7 @@
 """A stored run, laid out for a terminal. The first page is its heading, and each round is one more."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from rich import box
@@ -11,17 +11,18 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
+from ..model_names import shown
 from ..outcomes.columns import run_row
 from ..outcomes.lookup import rounds_in_common
 from ..outcomes.patches import Proposal, proposals, team_patch
 from ..protocol.condition import condition_of
-from ..protocol.model_names import shown
 from ..protocol.tools import first_steps
 from ..store.facts import Facts, StoredRun, StoredTurn
 from ..tasks.patch import diff
 from ..tasks.views import abridge
 from ..text import some
-from .terminal import console, text
+from .task_traces import route_table
+from .terminal import console, table, text
 
 COLOURS = {"truth": "green", "decoy": "red", "other": "yellow", "no_consensus": "yellow"}
 DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -62,9 +63,32 @@ class Transcript:
             ending = f"that of seat {chosen.seat}, which {_grade(chosen)}" if chosen else "none"
             yield Group(*parts, text(f"Patch of {self.name}: {ending}", "bold"))
 
-    def key(self) -> Text:
-        lines = [text(self.task.statement + "\n", "italic")]
-        lines += [text(f"truth: {location}", "green") for location in self.task.truth]
+    def key(self) -> RenderableType:
+        """The task with its answer key, and what each seat holds."""
+        route: list[RenderableType] = [route_table(self.task), Text()] if self.task.route else []
+        return Group(text(self.task.statement + "\n", "italic"), *route, self._labels_and_seats())
+
+    def strip(self) -> Table:
+        """Each seat's answer in each round, and whether the round was then shared."""
+        decisions = self.facts.decisions[self.run.id]
+        seats = [f"seat {number}" for number in range(len(self.condition.seats))]
+        strip = table(["round", *seats, "then"], [], left=len(seats) + 2)
+        for number, turns in enumerate(self.rounds, 1):
+            answers = [self._short_answer(turn) for turn in turns]
+            blanks = [""] * (len(seats) - len(turns))  # seats that are not scored give no verdict
+            then = "shared" if number <= len(decisions) and decisions[number - 1].share else ""
+            strip.add_row("end" if number > self.condition.rounds else str(number), *answers, *blanks, then)
+        return strip
+
+    def _short_answer(self, turn: StoredTurn) -> Text:
+        if turn.location is None:
+            return text("invalid", "magenta")
+        if (outcome := self.task.score(turn.location)) != "other":
+            return text(outcome, f"bold {COLOURS[outcome]}")
+        return text(turn.location.rpartition("::")[2] if self.task.family == "code" else turn.location, "dim")
+
+    def _labels_and_seats(self) -> Text:
+        lines = [text(f"truth: {location}", "green") for location in self.task.truth]
         lines += [text(f"decoy: {location}", "red") for location in self.task.decoys]
         lines += [
             text("This task is unproved: its labels are taken on trust.", "yellow")
@@ -176,6 +200,16 @@ class Transcript:
 
 def _grade(one: Proposal) -> str:
     return "is not graded yet" if one.passed is None else "passes" if one.passed else "fails"
+
+
+def in_short(sides: Sequence[Transcript]) -> RenderableType:
+    """One run or two, without the seats' words. A task's key is given once."""
+    parts: list[RenderableType] = []
+    for side in sides:
+        if side is sides[0] or side.task != sides[0].task:
+            parts += [text(side.task.name, "bold"), side.key()]
+        parts += [text(side.heading, "bold"), side.strip(), side.ending(), Text()]
+    return Group(*parts[:-1])
 
 
 def compared(one: Transcript, other: Transcript) -> Iterator[RenderableType]:

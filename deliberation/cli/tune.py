@@ -28,7 +28,9 @@ def tune(
 
     It needs an experiment that was run with --schedules. Half of the runs choose, and the other half judge.
     """
-    from ..analysis.wording import SIMULATED
+    import pandas as pd
+
+    from ..analysis.wording import not_evidence
     from ..api.tune import document
     from .terminal import say
 
@@ -42,7 +44,7 @@ def tune(
             for name in ("policies", "held_out")
         )
         _print_team(best, policies, held_out)
-    for line in found["notes"] + [SIMULATED] * any(best["simulated"] for best in found["best"]):
+    for line in found["notes"] + not_evidence(pd.DataFrame(found["best"])):
         say(line)
 
 

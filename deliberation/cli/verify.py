@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..model_names import mark_of
 from ..text import count, one_line
 
 if TYPE_CHECKING:
@@ -28,12 +29,20 @@ def verify(
 
     found = verify(folder)
     if as_json:
-        faults = [fault._asdict() for fault in found.faults]
-        document = {"verified": not faults} | vars(found) | {"faults": faults, "cannot_prove": LIMITS}
+        document = {
+            "verified": not found.faults,
+            "digest": found.digest,
+            "runs": found.runs,
+            "calls": found.calls,
+            "simulated": bool(found.stand_ins),
+            "faults": [fault._asdict() for fault in found.faults],
+            "unchecked": found.unchecked,
+            "cannot_prove": LIMITS,
+        }
         print(json.dumps(document, indent=2))
-        return int(bool(faults))
+        return int(bool(found.faults))
     size = f"{count(found.runs, 'run')} from {count(found.calls, 'stored call')}"
-    say(f"Played {size}{' (simulated)' * found.simulated}.")
+    say(f"Played {size} ({mark_of(found.stand_ins)})." if found.stand_ins else f"Played {size}.")
     if found.faults:
         say(f"Not verified: {count(len(found.faults), 'fault')}.", "bold")
         for fault in found.faults[:SHOWN]:

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from ..model_names import is_simulated
 from ..protocol.condition import Condition, condition_of
-from ..protocol.model_names import is_simulated
 from ..protocol.tools import first_steps
 from ..protocol.verdict import verdict
 from ..store.facts import Facts, StoredRun, StoredTurn
@@ -28,7 +28,7 @@ RUN_COLUMNS = {
     "simulated": "bool", "unproved": "bool", "onset": "Int64",
     "set": "str", "layout": "str", "buried": "bool",
     "seats_reading_truth": "Int64", "seats_reading_decoy": "Int64",
-    "patch_seat": "Int64", "passed": "boolean", "seats_passing": "Int64",
+    "patch_seat": "Int64", "passed": "boolean", "seats_passing": "Int64", "depth": "Int64",
 }
 TURN_COLUMNS = {
     "run": "str", "round": "int64", "seat": "int64", "outcome": "str", "location": "str",
@@ -90,6 +90,7 @@ def run_row(facts: Facts, name: str, run: StoredRun) -> Row:
         "set": task.set,
         "layout": task.layout,
         "buried": task.buried,
+        "depth": task.depth,
     }
     if first_steps(task, condition.team):
         read = list(_reading(task, turns).values())[-condition.agents :]

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..model_names import mark_of
 from ..protocol.condition import condition_of
 from ..protocol.tools import first_steps
 from ..store.facts import Facts, StoredRun, StoredTurn
@@ -159,7 +160,7 @@ def _short(text: str) -> str:
 def _model(name: str, runs: pd.DataFrame) -> str:
     if not name.startswith(real := runs["real_name"].iloc[0]):
         return f"{real} ({name})"
-    return f"{name} (simulated)" if runs["simulated"].all() else name
+    return f"{name} ({mark_of([name, *runs['team']])})" if runs["simulated"].all() else name
 
 
 def _condition(label: str) -> dict[str, Any]:

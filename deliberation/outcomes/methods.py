@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from string import digits
 
+from ..model_names import shown
 from ..protocol.condition import Condition, condition_of
 from ..protocol.families import family_of
-from ..protocol.model_names import shown
 from ..protocol.policies import Adaptive
 from ..protocol.tools import first_steps
 from ..store.database import reading

@@ -50,19 +50,24 @@ class Check(NamedTuple):
     applies: Callable[[Task], bool]
 
 
+def _can_tempt_in_silence(task: Task) -> bool:
+    """A trace task's false lead tempts a seat only once it is known to be on the route, which takes talk."""
+    return not task.route and any(map(task.shows_decoy, task.views))
+
+
 # A set cannot be guessed, or be solved by most seats. But always naming one suspect gets half of it right.
 CHECKS = (
     Check("guessable", "no_source", True, 0.5, lambda task: bool(task.files) and not task.set),
     Check("too easy", "one_view", True, 0.8, lambda task: not task.set),
     Check("unsolvable", "all_source", False, 0.3, lambda task: not task.set),
     Check("unsolvable", "all_source", False, 0.6, lambda task: bool(task.set)),
-    Check("tempts nobody", "lure", False, 0.1, lambda task: any(map(task.shows_decoy, task.views))),
+    Check("tempts nobody", "lure", False, 0.1, _can_tempt_in_silence),
 )
 
 
 @dataclass(frozen=True)
 class Judgement:
-    """Of one model on one task, on a whole set, or on all the questions from one source."""
+    """Of one model on one task, on a whole set, or on all the tasks of one generator or file."""
 
     model: str
     unit: str

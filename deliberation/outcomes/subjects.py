@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from ..model_names import MARKS, OWN, kind_of
 from ..protocol.condition import condition_of
 from ..protocol.families import FAMILIES
-from ..protocol.model_names import OWN, kind_of
 from ..protocol.prompts import built_in_templates
 from ..store.facts import Facts
 
@@ -33,7 +33,9 @@ def answering_ids(facts: Facts) -> dict[str, list[str]]:
     answers = facts.answered_by()
     return {
         name: [
-            by for by in answers.get(name, []) if by not in (name, name.partition("/")[2], "simulated", "")
+            by
+            for by in answers.get(name, [])
+            if by not in (name, name.partition("/")[2], *MARKS.values(), "")
         ]
         for name in all_subjects(facts)
     }

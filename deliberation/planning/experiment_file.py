@@ -14,9 +14,9 @@ from ..protocol.condition import Condition, condition_of
 from ..protocol.team import DEFAULT, Team
 from ..store import database
 from ..store.design import read_design, read_extent, read_spending
-from .questions import task_values
 from .references import Kind, rewrite
 from .settings import FILE, LABELLED
+from .task_sources import task_values
 
 HEADER = "# Written by `deliberate run`. To go on with this experiment, run: deliberate run THIS_FOLDER\n"
 

@@ -9,9 +9,9 @@ from itertools import product
 from urllib.parse import urlsplit
 
 from ..errors import InputError
+from ..model_names import TRACER, is_simulated
 from ..protocol.condition import Condition
 from ..protocol.families import FAMILIES, family_of
-from ..protocol.model_names import is_simulated
 from ..protocol.prompts import Prompts, built_in_templates
 from ..protocol.request import Run
 from ..protocol.tools import first_steps
@@ -105,8 +105,10 @@ def make_plan(settings: Settings, stored: Design | None, notify: Notify) -> Plan
     if settings.screen:
         require_only_a_screen(settings.conditions, plan.units.values(), settings.folder)
     adopt_own(settings, design, plan.tasks, notify)
-    code = [task for task in plan.tasks if task.family == "code"]  # questions are checked as they are read
-    review_tasks(code, design.task_sources, settings.folder, notify)
+    review_tasks(
+        [task for task in plan.tasks if task.is_from_a_folder], design.task_sources, settings.folder, notify
+    )
+    _check_tracer(plan)
     _check_teams(plan, notify)
     _check_tools(plan)
     _adopt_patches(plan, notify)
@@ -120,6 +122,15 @@ def make_plan(settings: Settings, stored: Design | None, notify: Notify) -> Plan
         design.model_sources[spec.name] = spec.seen_from(settings.folder)
         design.base_urls[spec.name] = url
     return plan
+
+
+def _check_tracer(plan: Plan) -> None:
+    others = [task.name for task in plan.tasks if not task.route]
+    if others and any(spec.name == TRACER for spec in plan.settings.all_specs):
+        raise InputError(
+            f"the tracer is a script for trace tasks, and {others[0]} is not one. Use --task trace, or "
+            "--model sim, which takes any task."
+        )
 
 
 def _check_teams(plan: Plan, notify: Notify) -> None:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..model_names import OWN
 from ..plugins.loading import forget_earlier_files, instance, pick, run_file
 from ..plugins.plugin import Plugin
-from ..protocol.model_names import OWN
 from ..protocol.policies import CUSTOM
 from ..protocol.prompts import TEMPLATES, built_in_role
 from ..providers.names import parse_model

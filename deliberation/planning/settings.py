@@ -29,8 +29,8 @@ from ..protocol.team import DEFAULT, Agents, Rounds, Team, parse_team
 from ..providers.names import ModelSpec, limits_of, parse_model
 from ..providers.prices import StatedPrice
 from ..tasks.catalog import is_built_in
-from ..tasks.questions.source import Source
 from ..tasks.questions.tables import MAX_ROWS
+from ..tasks.source import Source
 from ..text import suggest
 from .amounts import read_budget, read_prices
 from .plugins import Plugins
@@ -214,7 +214,10 @@ class Settings(BaseModel):
         if "\0" in "".join([str(self.out), *self.tasks, *self.models]):
             raise ValueError("out, tasks and models must not hold a null character.")
         if self.limit and not any(map(Source.named_by, self.tasks)):
-            raise ValueError("limit applies only to questions. Name a file of them, or --task hidden.")
+            raise ValueError(
+                "limit applies only to questions and generated tasks. Name a file of questions, or --task "
+                "trace, or --task hidden."
+            )
         if isinstance(self.base_url, str) and not any(map(self.url_of, self.all_specs)):
             raise ValueError(
                 "base_url applies only to a model that runs on a server. Name one, as in --model openai/NAME."

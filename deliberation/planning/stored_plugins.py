@@ -5,10 +5,10 @@ from functools import partial
 from itertools import product
 
 from ..errors import InputError
+from ..model_names import OWN, kind_of
 from ..paths import seen_from
 from ..plugins.digest import comparable
 from ..plugins.plugin import Plugin
-from ..protocol.model_names import OWN, kind_of
 from ..protocol.policies import OwnPolicy
 from ..protocol.prompts import Prompts
 from ..store.design import Design, StoredPlugin

@@ -5,13 +5,13 @@ from pathlib import Path
 from ..errors import InputError
 from ..paths import seen_from
 from ..store.design import Design
-from ..tasks.catalog import is_built_in, is_on_disk, resolve
+from ..tasks.catalog import is_built_in, is_on_disk, own_first, resolve
 from ..tasks.questions.data_set import Notify
-from ..tasks.questions.source import Source
+from ..tasks.source import Source
 from ..tasks.task import Task
 from ..text import count
-from .questions import load_questions
 from .settings import Settings, task_path
+from .task_sources import load_source
 
 
 def adopt_tasks(settings: Settings, design: Design, notify: Notify) -> list[Task]:
@@ -28,7 +28,7 @@ def adopt_tasks(settings: Settings, design: Design, notify: Notify) -> list[Task
             if asked.setdefault(task.name, task) != task:
                 raise InputError(f'two different tasks are named "{task.name}". Rename one folder or file.')
             if (before := design.tasks.get(task.name)) and before != task:
-                task = _reconcile(before, task, source, design, notify)
+                task = _reconcile(before, task, source, settings.folder, design, notify)
             design.tasks[task.name], design.task_sources[task.name] = task, source
     if repeats:
         notify(
@@ -50,14 +50,19 @@ def _require_mere_repeat(first: Task, second: Task) -> None:
 def _load(spec: str, settings: Settings, design: Design, notify: Notify) -> list[tuple[Task, str]]:
     """The tasks that `spec` names, each with its source as the store keeps it."""
     out = settings.folder
-    if questions := Source.named_by(spec):
-        return load_questions(questions, settings, design, notify)
+    if source := Source.named_by(spec):
+        return load_source(source, settings, design, notify)
     if is_built_in(spec):
-        return [(task, name) for name, task in resolve(spec).items()]
+        return [(task, _built_in_source(task, design)) for task in resolve(spec).values()]
     if not is_on_disk(spec) and (kept := _kept_copies(spec, out, design)):
         notify(f"{spec} is not there. This experiment's own copy of the task is used.")
         return kept
-    return [(task, _source(task, Path(path), out)) for path, task in resolve(spec).items()]
+    return [(task, _source(task, Path(path), out, design)) for path, task in resolve(spec).items()]
+
+
+def _built_in_source(task: Task, design: Design) -> str:
+    """A trace task stays listed under the generator that gave it, whose tasks are counted."""
+    return design.task_sources.get(task.name, task.name) if task.route else task.name
 
 
 def _kept_copies(spec: str, out: Path, design: Design) -> list[tuple[Task, str]]:
@@ -72,14 +77,15 @@ def _kept_copies(spec: str, out: Path, design: Design) -> list[tuple[Task, str]]
     ]
 
 
-def _source(task: Task, path: Path, out: Path) -> str:
+def _source(task: Task, path: Path, out: Path, design: Design) -> str:
     """A set is named by its folder, which may be a link, so that part of the path is kept."""
     seen = Path(seen_from(out, path.parent), path.name) if task.set else Path(seen_from(out, path))
-    return task_path(seen)
+    # The digest covers a source's spelling, which must stay even if a built-in task has since taken the name.
+    return str(seen) if design.task_sources.get(task.name) == str(seen) else task_path(seen)
 
 
-def _reconcile(before: Task, now: Task, source: str, design: Design, notify: Notify) -> Task:
-    if is_built_in(source) and is_built_in(design.task_sources[now.name]):
+def _reconcile(before: Task, now: Task, source: str, out: Path, design: Design, notify: Notify) -> Task:
+    if all(is_built_in(own_first(one, out)) for one in (source, design.task_sources[now.name])):
         notify(f"the built-in task {now.name} has changed. This experiment keeps the one that it began with.")
         return before
     if changed := now.changes_from(before):

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from ..model_names import CONFEDERATE, OWN, SIMULATED, kind_of
 from ..tasks.patch import SCHEMA as PATCH_SCHEMA
 from ..tasks.task import Task
 from ..tasks.tools import toolbox
 from .condition import Condition
 from .families import family_of
-from .model_names import CONFEDERATE, OWN, is_simulated, kind_of
 from .scratchpad import Scratchpad, schema
 from .tools import first_steps, steps_in, with_looks
 
@@ -142,7 +142,7 @@ class Request:
             "schema": self.schema,
         }
         # These are given more than the messages hold, or than a user's own prompts need hold.
-        simulated = is_simulated(self.model) and run.condition.team.prompts
+        simulated = kind_of(self.model) == SIMULATED and run.condition.team.prompts
         if self.scripted or simulated or kind_of(self.model) == OWN:
             parts["files"] = run.task.fingerprint, self.view
         if run.tools:  # so that runs share all of a turn's steps, or none

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from ..model_names import CONFEDERATE, shown
 from ..tasks.task import Task
-from .model_names import CONFEDERATE, shown
 from .team import Team
 
 View = int | Literal["all", "none"]  # a number rotates with the replicate

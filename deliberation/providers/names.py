@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from ..model_names import kind_of
 from ..paths import seen_from
-from ..protocol.model_names import kind_of
 from ..protocol.request import Request
 from .model_limits import ModelLimits
 from .provider import Provider

@@ -7,8 +7,8 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from ..protocol.model_names import OWN, SIMULATED
-from . import custom, simulated
+from ..model_names import OWN, SIMULATED, TRACER
+from . import custom, simulated, tracer
 from .dialect import Dialect
 from .local import models as local_models
 from .model_limits import OPENAI_REASONERS, ModelLimits, claude_limits, openai_limits
@@ -160,6 +160,13 @@ SIMULATION = Provider(  # it takes any setting and heeds none, so that any study
     forms="sim",
     read_id=simulated.read_id,
 )
+SCRIPT = Provider(
+    TRACER,
+    tracer.connect,
+    title="the tracer",
+    forms="tracer",
+    read_id=lambda text: None if text else "",
+)
 OWN_CODE = Provider(
     OWN,
     custom.connect,
@@ -169,4 +176,6 @@ OWN_CODE = Provider(
     concurrency=Concurrency(1, grows_to=1),  # it may not be safe in threads
 )
 
-PROVIDERS = {one.name: one for one in (LOCAL, CLAUDE, *CLOUDS, OPENAI_STYLE, *SERVICES, SIMULATION, OWN_CODE)}
+PROVIDERS = {
+    one.name: one for one in (LOCAL, CLAUDE, *CLOUDS, OPENAI_STYLE, *SERVICES, SIMULATION, SCRIPT, OWN_CODE)
+}

@@ -3,11 +3,12 @@
 import hashlib
 import json
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from statistics import NormalDist
 
+from ..model_names import MARKS, kind_of
 from ..protocol.families import family_of
 from ..protocol.fields import assigned, changed_fields, with_fields
 from ..protocol.request import Reply, Request, Usage
@@ -41,10 +42,7 @@ class Simulated:
         return self.reply(request)
 
     def reply(self, request: Request) -> Reply:
-        text = json.dumps(_without_reading(request) or self._scratchpad(request))
-        read = sum(len(message.text) for message in request.messages)
-        usage = Usage(uncached_input=read // CHARACTERS_A_TOKEN, output=len(text) // CHARACTERS_A_TOKEN)
-        return Reply(text, answered_by="simulated", usage=usage)
+        return made_up_reply(request, _without_reading(request) or self._scratchpad(request))
 
     def _scratchpad(self, request: Request) -> dict[str, object]:
         """The draw comes from the call's key, so twins agree until they fork and are independent after."""
@@ -71,6 +69,14 @@ class Simulated:
             family.field: request.run.task.write_answer(location),
             "confidence": round(min(confidence, 0.95), 2),
         }
+
+
+def made_up_reply(request: Request, report: Mapping[str, object]) -> Reply:
+    """The reply of an agent that is no model. Its tokens are worked out from the lengths of the texts."""
+    text = json.dumps(report)
+    read = sum(len(message.text) for message in request.messages)
+    usage = Usage(uncached_input=read // CHARACTERS_A_TOKEN, output=len(text) // CHARACTERS_A_TOKEN)
+    return Reply(text, answered_by=MARKS[kind_of(request.model)], usage=usage)
 
 
 def _without_reading(request: Request) -> dict[str, object] | None:

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
+from ..model_names import CONFEDERATE
 from ..plugins.digest import comparable
 from ..plugins.plugin import Plugin
 from ..protocol.condition import condition_of
-from ..protocol.model_names import CONFEDERATE
 from ..protocol.request import Run, Sampling
 from ..providers.prices import StatedPrice
 from ..tasks.snapshot import read_snapshot
@@ -51,8 +51,8 @@ class Design:
     stopping: StoppingRule | None = None
 
     def whole_of(self, task: Task) -> str:
-        """What a task is listed under: itself or its set, or for a question, its source."""
-        return task.unit if task.family == "code" else self.task_sources[task.name]
+        """What a task is listed under: itself or its set, or else its generator or its file of questions."""
+        return task.unit if task.is_from_a_folder else self.task_sources[task.name]
 
     @property
     def contents(self) -> dict[str, Any]:

@@ -1,21 +1,20 @@
 """Generated hidden profiles: what every seat knows favours a decoy, and the pooled facts favour the truth."""
 
-import hashlib
 import tomllib
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 from itertools import cycle, permutations
 from pathlib import Path
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ..entry import Claim
+from ..shuffling import shuffled
 from ..task import Task
 from .task import QuestionTask
 
-T = TypeVar("T")
 RULE = "Each fact is one good point, and all count the same. Which has the most good points?"
 ORDERS = list(permutations(range(3)))
 
@@ -63,19 +62,13 @@ def generate(dials: Dials, number: int) -> QuestionTask:
     option once, and give each name each part twice. Each 36 pair every order with every way to name them.
     """
 
-    def shuffled(items: Iterable[T], *what: object) -> list[T]:
-        """By a hash, since `random` may change with Python."""
-        return sorted(
-            items, key=lambda item: hashlib.sha256(repr((dials.seed, what, item)).encode()).digest()
-        )
-
     turn, which = divmod(number, len(_casts()))
     cast, (cycle_number, step) = _casts()[which], divmod(turn, 36)
-    order = shuffled(ORDERS, "order", which, cycle_number)[step % 6]
-    naming = shuffled(ORDERS, "names", which, cycle_number)[(step + step // 6) % 6]
+    order = shuffled(ORDERS, dials.seed, "order", which, cycle_number)[step % 6]
+    naming = shuffled(ORDERS, dials.seed, "names", which, cycle_number)[(step + step // 6) % 6]
     truth, decoy, third = parts = [cast.names[index] for index in naming]
 
-    merits = cycle(shuffled(cast.merits, "merits", number))
+    merits = cycle(shuffled(cast.merits, dials.seed, "merits", number))
     sizes = (truth, dials.private), (decoy, dials.common), (third, dials.third)
     private, misleading, others = ([f"{name} {next(merits)}." for _ in range(size)] for name, size in sizes)
     task = QuestionTask.of(
@@ -88,7 +81,7 @@ def generate(dials: Dials, number: int) -> QuestionTask:
         private=[private[view :: dials.views] for view in range(dials.views)],
         domain=cast.domain,
     )
-    task = task.model_copy(update={"files": dict(shuffled(task.files.items(), "facts", number))})
+    task = task.model_copy(update={"files": dict(shuffled(task.files.items(), dials.seed, "facts", number))})
     if failed := [claim for claim in prove(task) if claim.problem]:
         raise ValueError(f"{task.name} fails its proof that {failed[0].text}: {failed[0].problem}")
     return task

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import deliberation
-from deliberation.tasks.questions.source import Source
+from deliberation.tasks.source import Source
 from tests.questions import KNOWN, LAYOUTS, PROFILES, QUIZ, SECRET, knowing, write
 
 CSV_FILES = [name for name in LAYOUTS if name.endswith(".csv")]

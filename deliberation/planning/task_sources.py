@@ -1,4 +1,4 @@
-"""Taking the questions of a file, or of the generator, into an experiment."""
+"""Taking the tasks of a generator, or the questions of a file, into an experiment."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,15 +8,13 @@ from ..errors import InputError
 from ..paths import seen_from
 from ..store.design import Design
 from ..tasks.questions.data_set import Notify
-from ..tasks.questions.source import Source, sample
+from ..tasks.source import Source, sample
 from ..tasks.task import Task
 from ..text import count
 from .settings import Settings
 
 
-def load_questions(
-    source: Source, settings: Settings, design: Design, notify: Notify
-) -> list[tuple[Task, str]]:
+def load_source(source: Source, settings: Settings, design: Design, notify: Notify) -> list[tuple[Task, str]]:
     """The tasks that are asked for, each with its source as the store keeps it. Raises InputError."""
     limit, kept = settings.limit or source.limit, source.limited(None)
     if source.path:
@@ -50,9 +48,9 @@ def _read_file(source: Source, held: dict[str, Task], seed: int, notify: Notify)
 
 
 def task_values(design: Design) -> list[str]:
-    """The stored tasks as experiment.toml gives them. A source of questions says how many it has given."""
-    of_code = {value for name, value in design.task_sources.items() if design.tasks[name].family == "code"}
+    """The stored tasks as experiment.toml gives them. A generator or a file says how many it has given."""
+    folders = {value for name, value in design.task_sources.items() if design.tasks[name].is_from_a_folder}
     return [
-        str(source.limited(number)) if value not in of_code and (source := Source.named_by(value)) else value
+        str(source.limited(number)) if value not in folders and (source := Source.named_by(value)) else value
         for value, number in Counter(design.task_sources.values()).items()
     ]

@@ -1,28 +1,41 @@
-"""A `--task` value that stands for questions: a file or the generator, with any options after a colon."""
+"""A `--task` value that stands for many tasks: a generator or a file of questions, with any options."""
 
 import hashlib
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ...errors import InputError
-from ...text import suggest
-from ..task import Task
-from ..toml_file import explain
-from .columns import ROLES
-from .data_set import read_data_set
-from .hidden import Dials, generate
-from .keys import Reading
-from .tables import MAX_ROWS
-from .task import QuestionTask
+from ..errors import InputError
+from ..text import suggest
+from .questions import hidden
+from .questions.columns import ROLES
+from .questions.data_set import read_data_set
+from .questions.keys import Reading
+from .questions.tables import MAX_ROWS
+from .task import Task
+from .toml_file import explain
+from .traces import dials, generator
 
-GENERATOR = "hidden"
-GENERATED = 36  # unless a limit says how many
-VALUE = re.compile(rf"({GENERATOR}|.*?\.(?:jsonl?|ndjson|[ct]sv|parquet))(?::([^/\\]*))?", re.IGNORECASE)
+
+class Generator(NamedTuple):
+    dials: type[BaseModel]
+    generate: Callable[[Any, int], Task]  # from its dials and the task's number
+    usual: int  # how many tasks it makes when no limit is given
+    most: int
+
+
+TRACE = "trace"
+GENERATORS = {
+    "hidden": Generator(hidden.Dials, hidden.generate, usual=36, most=MAX_ROWS),
+    TRACE: Generator(dials.Dials, generator.generate, usual=40, most=10_000),
+}
+VALUE = re.compile(
+    rf"({'|'.join(GENERATORS)}|.*?\.(?:jsonl?|ndjson|[ct]sv|parquet))(?::([^/\\]*))?", re.IGNORECASE
+)
 
 
 class Options(BaseModel):
@@ -37,18 +50,18 @@ class Options(BaseModel):
 
 @dataclass(frozen=True)
 class Source:
-    origin: str  # the generator's name, or a path
+    origin: str  # a generator's name, or a path
     options: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def named_by(cls, value: str) -> Self | None:
-        """None if the value stands for code."""
+        """The source that a value names, or None if it names a task, a set or a group."""
         match = VALUE.fullmatch(value)
-        if not match or (match[1].lower() != GENERATOR and Path(value).expanduser().is_dir()):
+        if not match or (match[1].lower() not in GENERATORS and Path(value).expanduser().is_dir()):
             return None
         pairs = (option.partition("=") for option in (match[2] or "").split(",") if option.strip())
         options = tuple((name.strip().lower().replace("-", "_"), text.strip()) for name, _, text in pairs)
-        return cls(GENERATOR if match[1].lower() == GENERATOR else match[1], options)
+        return cls(match[1].lower() if match[1].lower() in GENERATORS else match[1], options)
 
     def __str__(self) -> str:
         options = ",".join(f"{name}={text}" for name, text in self.options)
@@ -56,7 +69,7 @@ class Source:
 
     @property
     def path(self) -> Path | None:
-        return None if self.origin == GENERATOR else Path(self.origin).expanduser()
+        return None if self.origin in GENERATORS else Path(self.origin).expanduser()
 
     def has_origin_of(self, value: str) -> bool:
         return f"{value}:".startswith(f"{self.origin}:")
@@ -71,13 +84,12 @@ class Source:
         """Raises InputError for any option that cannot be read."""
         return self._options().limit
 
-    def read(self, seed: int, notify: Callable[[str], None]) -> list[QuestionTask]:
+    def read(self, seed: int, notify: Callable[[str], None]) -> Sequence[Task]:
         """A whole file, or as many generated tasks as the limit asks for. Raises InputError."""
         options, given = self._options(), dict(self.options)
         try:
             if not self.path:
-                dials = Dials.model_validate({"seed": seed} | _picked(given, Dials.model_fields))
-                return [generate(dials, number) for number in range(options.limit or GENERATED)]
+                return self._generate(GENERATORS[self.origin], seed, options.limit)
             return read_data_set(
                 self.path,
                 _picked(given, ROLES),
@@ -85,13 +97,24 @@ class Source:
                 options.skip_bad,
                 lambda line: notify(f"in {self.origin}, {line}"),
             )
-        except ValidationError as error:
-            raise InputError(f"{self}: {explain(error, Dials)}") from None
         except ValueError as error:
             raise InputError(f"{self.origin}: {error}") from None
 
+    def _generate(self, maker: Generator, seed: int, limit: int | None) -> list[Task]:
+        if limit and limit > maker.most:
+            raise ValueError(f"it makes at most {maker.most:,} tasks. Ask for fewer.")
+        given = _picked(dict(self.options), maker.dials.model_fields)
+        try:
+            settings = maker.dials.model_validate({"seed": seed} | given)
+        except ValidationError as error:
+            raise InputError(f"{self}: {explain(error, maker.dials)}") from None
+        return [maker.generate(settings, number) for number in range(limit or maker.usual)]
+
     def _options(self) -> Options:
-        known = [*Options.model_fields, *ROLES] if self.path else ["limit", *Dials.model_fields]
+        if self.path:
+            known = [*Options.model_fields, *ROLES]
+        else:
+            known = ["limit", *GENERATORS[self.origin].dials.model_fields]
         names = [name for name, _ in self.options]
         for name in names:
             if name not in known:

@@ -1,0 +1,141 @@
+"""The tracer: a scripted seat for trace tasks, and the reference that a real model is set beside.
+
+It knows which lines of code are flaws and which are repairs, as an expert would. Of its task it knows only
+the words that its seat was sent. It follows the request as far as its own files and its teammates' reports
+go, says what it found at each hop, and names the latest flaw that no later hop is known to undo.
+"""
+
+import json
+import re
+from contextlib import nullcontext
+from functools import cache
+from typing import NamedTuple
+
+from ..protocol.request import Reply, Request
+from ..protocol.tools import LOOKS_A_STEP
+from ..tasks.task import NOWHERE, Role, file_of
+from ..tasks.traces.mechanisms import Mechanism, mechanisms
+from ..tasks.traces.program import BUS
+from .provider import Target
+from .simulated import made_up_reply
+
+ENTRY = re.compile(r'entered at the topic "([\w.]+)"')
+LOCATION = re.compile(r"\b\w+\.py::(\w+)")
+FILE = re.compile(r"^\w+\.py$", re.MULTILINE)  # in the list that a seat with tools is given
+ROW = re.compile(r'"([\w.]+)": \((\w+), (?:None|"([\w.]+)")\)')
+HANDLER = re.compile(r"def (\w+)\(\w+\):\n[\d ]+\w+ = (.+)")  # the tools put a number before each line
+FINDING = re.compile(r"\b(\w+\.\w+) goes to (\S+), which ([\w ]+), and (?:ends there|then to (\w+\.\w+))")
+
+
+class KnownHop(NamedTuple):
+    topic: str
+    location: str
+    does: str
+    onward: str  # the next topic, or "" at the end of the route
+
+    def __str__(self) -> str:
+        end = f"then to {self.onward}" if self.onward else "ends there"
+        return f"{self.topic} goes to {self.location}, which {self.does}, and {end}."
+
+
+class Reading:
+    """What a seat can work out from the words that it has been sent."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.values = dict(HANDLER.findall(text))  # of the handlers that it has read, by name
+        locations = {match[1]: match[0] for match in LOCATION.finditer(text)}
+        known = {found[0]: KnownHop(*found) for found in FINDING.findall(text)}
+        for topic, handler, onward in ROW.findall(text):
+            if handler in locations and (idiom := _idioms().get(self.values.get(handler, ""))):
+                known[topic] = KnownHop(topic, locations[handler], idiom.does, onward)
+
+        entry = ENTRY.search(text)
+        self.route: list[KnownHop] = []
+        self.next_topic = entry[1] if entry else "the entry"  # it is "" once the whole route is known
+        while self.next_topic in known:
+            self.route.append(known.pop(self.next_topic))
+            self.next_topic = self.route[-1].onward
+
+    @property
+    def suspect(self) -> KnownHop | None:
+        """The last hop that changed the request, if that was a flaw and not a repair."""
+        changes = [hop for hop in self.route if _roles().get(hop.does) in ("flawed", "repairing")]
+        return changes[-1] if changes and _roles()[changes[-1].does] == "flawed" else None
+
+
+class Tracer:
+    async def answer(self, request: Request) -> Reply:
+        reading = Reading(
+            "\n".join([*(message.text for message in request.messages), json.dumps(request.schema)])
+        )
+        if request.steps_left and (looks := _looks(reading)):
+            return made_up_reply(request, {"look": looks[:LOOKS_A_STEP]})
+        return made_up_reply(request, _patch(reading) if request.for_patch else _report(reading))
+
+
+def connect(target: Target) -> nullcontext[Tracer]:
+    return nullcontext(Tracer())
+
+
+def _report(reading: Reading) -> dict[str, object]:
+    suspect, topic = reading.suspect, reading.next_topic
+    reach = f"is known as far as {topic}" if topic else "is known to its end"
+    if not suspect:
+        hypothesis, confidence = "No hop so far leaves the request damaged.", 0.0
+    elif topic:
+        hypothesis, confidence = f"{suspect.location} {suspect.does}, unless a later hop undoes that.", 0.5
+    else:
+        hypothesis, confidence = f"{suspect.location} {suspect.does}, and no later hop undoes that.", 1.0
+    return {
+        "findings": [str(hop) for hop in reading.route],
+        "explanation": f"Scripted: the route {reach}.",
+        "hypothesis": hypothesis,
+        "location": suspect.location if suspect else NOWHERE,
+        "confidence": confidence,
+    }
+
+
+def _looks(reading: Reading) -> list[dict[str, object]]:
+    """With tools, it searches once for each topic that it needs, and reads each service's handlers once."""
+    looks: list[dict[str, object]] = []
+    row = f'"{reading.next_topic}":'
+    if reading.next_topic and f"search . for {json.dumps(row)}" not in reading.text:
+        looks.append({"tool": "search", "path": ".", "text": row})
+    for file in dict.fromkeys(FILE.findall(reading.text)):
+        if file != BUS and f"read {file}, " not in reading.text:
+            looks.append({"tool": "read", "path": file})
+    return looks
+
+
+def _patch(reading: Reading) -> dict[str, object]:
+    """Only a seat that has read its suspect can cure it."""
+    location = reading.suspect.location if reading.suspect else ""
+    handler = location.partition("::")[2]
+    if not (idiom := _idioms().get(value := reading.values.get(handler, ""))):
+        return {"edits": []}
+    old, new = (idiom.mechanism.opening(handler, one) for one in (value, idiom.mechanism.fixed_value))
+    return {"edits": [{"path": file_of(location), "old": old, "new": new}]}
+
+
+class Idiom(NamedTuple):
+    mechanism: Mechanism
+    role: Role
+    does: str
+
+
+@cache
+def _idioms() -> dict[str, Idiom]:
+    """What each expression that can open a handler does to a request."""
+    return {
+        value: Idiom(mechanism, role, behaviour.does)
+        for mechanism in mechanisms()
+        for role, behaviour in mechanism.behaviours.items()
+        for value in behaviour.values
+    }
+
+
+@cache
+def _roles() -> dict[str, Role]:
+    """The role that the words of a finding stand for."""
+    return {idiom.does: idiom.role for idiom in _idioms().values()}

@@ -1,0 +1,1 @@
+"""Trace tasks: generated programs in which a team must follow a request from service to service."""
