@@ -8,6 +8,7 @@ import pandas as pd
 from ..text import count, percent, some
 from .estimates import Analysis
 from .intervals import ALPHA
+from .paired import bends
 from .rates import rates
 from .tables import of_both, policy
 from .units import TEAM, Row, records
@@ -57,10 +58,19 @@ def findings(analysis: Analysis) -> list[Finding]:
         )
         for outcome in outcomes
     }
+    bent = {
+        (outcome, row["model"], row["team"]): row
+        for outcome in outcomes
+        for row in bends(analysis._compared, outcome)
+    }
     found = []
     for choice in records(analysis.choice()):
         (headline, numbers), *others = (
-            _on_outcome(outcome, *(_of_team(table, choice) for table in estimates[outcome]))
+            _on_outcome(
+                outcome,
+                bent.get((outcome, choice["model"], choice["team"])),
+                *(_of_team(table, choice) for table in estimates[outcome]),
+            )
             for outcome in outcomes
         )
         evidence = [numbers, *(f"{said} {more}" for said, more in others if more)]
@@ -76,9 +86,16 @@ def _of_team(table: pd.DataFrame, team: Row) -> list[Row]:
 
 
 def _on_outcome(
-    outcome: str, cells: list[Row], slopes: list[Row], windows: list[Row], contrasts: list[Row]
+    outcome: str,
+    bend: Row | None,
+    cells: list[Row],
+    slopes: list[Row],
+    windows: list[Row],
+    contrasts: list[Row],
 ) -> tuple[str, str]:
     """The conclusion, and the numbers behind it."""
+    if bend:
+        return _on_a_bend(outcome, bend, cells)
     trends = [("more sharing", "Per round shared", row) for row in slopes]
     trends += [(*STEPS[row["on"]], row) for row in windows]
     said = [f"{cause.capitalize()} {_did(outcome, _sign(row))}." for cause, _, row in trends if _sign(row)]
@@ -93,6 +110,20 @@ def _on_outcome(
     if not said and not contrasts:
         return TOO_LITTLE, ""
     return " ".join(said) or _not_shown(outcome, ["sharing"]), " ".join(numbers).strip()
+
+
+def _on_a_bend(outcome: str, bend: Row, cells: list[Row]) -> tuple[str, str]:
+    """No slope is quoted, since no straight line fits."""
+    from_first, from_last = bend["sides"]
+    rises, falls = DID[outcome][:2]
+    early, late = (rises, falls) if from_first["difference"] > 0 else (falls, rises)
+    rate = next(cell["rate"] for cell in cells if cell["condition"] == bend["condition"])
+    return (
+        f"On these tasks, some sharing {early}, and then more sharing {late}.",
+        f"{_extremes(outcome, cells)} With {count(bend['dose'], 'share')} it was {percent(rate)}, which is "
+        f"{effect_in_both(from_first, 'difference')} against the lowest dose, and "
+        f"{effect_in_both(from_last, 'difference')} against the highest.",
+    )
 
 
 def _not_shown(outcome: str, causes: list[str]) -> str:

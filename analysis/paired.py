@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from .intervals import holm
+from .intervals import ALPHA, holm
 from .units import (
     DIFFERENCE,
     ON_THE_CURVE,
@@ -50,6 +50,30 @@ def slope_rows(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> Iter
             lacking = [name for name in team["condition"].unique() if name not in doses.index]
             row = key | {"doses": sorted(set(doses)), "lacking": lacking}
             yield row | paired_row("slope", values, (-steepest, steepest), team)
+
+
+def bends(runs: pd.DataFrame, outcome: str) -> Iterator[Row]:
+    """For each team whose curve is shown to rise and then fall, or the reverse, the dose at which it turns.
+
+    A straight line would misdescribe such a curve. The turning point must differ from the lowest dose and
+    from the highest, in the same direction, on these tasks and with Holm's correction for the doses tried.
+    """
+    for key, team in groups(_on_the_curve(relevant(runs, outcome)), TEAM):
+        if (doses := _doses(team).sort_values()).nunique() < 3:
+            continue
+        wide, (first, *middle, last) = side_by_side(team, outcome), doses.index
+        turns: list[Row] = []
+        for name in middle:
+            sides = [
+                paired_row("difference", wide[name] - wide[end], DIFFERENCE, team) for end in (first, last)
+            ]
+            tested = all(side.get("p_these") is not None for side in sides)
+            agree = tested and sides[0]["difference"] * sides[1]["difference"] > 0
+            p = max(side["p_these"] for side in sides) if agree else 1.0
+            turns.append(key | {"condition": name, "dose": doses[name], "sides": sides, "p": p})
+        adjusted = holm([turn["p"] for turn in turns])
+        if shown := [turn for turn, p in zip(turns, adjusted, strict=True) if p is not None and p < ALPHA]:
+            yield max(shown, key=lambda turn: abs(turn["sides"][0]["difference"]))
 
 
 def contrasts(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:

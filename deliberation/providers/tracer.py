@@ -8,8 +8,8 @@ go, says what it found at each hop, and names the latest flaw that no later hop 
 import json
 import re
 from contextlib import nullcontext
-from functools import cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
 from ..protocol.request import Reply, Request
 from ..protocol.tools import LOOKS_A_STEP
@@ -20,7 +20,7 @@ from .provider import Target
 from .simulated import made_up_reply
 
 ENTRY = re.compile(r'entered at the topic "([\w.]+)"')
-LOCATION = re.compile(r"\b\w+\.py::(\w+)")
+LOCATION = re.compile(r"\b(\w+\.py::(\w+))")
 FILE = re.compile(r"^\w+\.py$", re.MULTILINE)  # in the list that a seat with tools is given
 ROW = re.compile(r'"([\w.]+)": \((\w+), (?:None|"([\w.]+)")\)')
 HANDLER = re.compile(r"def (\w+)\(\w+\):\n[\d ]+\w+ = (.+)")  # the tools put a number before each line
@@ -41,16 +41,21 @@ class KnownHop(NamedTuple):
 class Reading:
     """What a seat can work out from the words that it has been sent."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.values = dict(HANDLER.findall(text))  # of the handlers that it has read, by name
-        locations = {match[1]: match[0] for match in LOCATION.finditer(text)}
-        known = {found[0]: KnownHop(*found) for found in FINDING.findall(text)}
-        for topic, handler, onward in ROW.findall(text):
+    def __init__(self, request: Request) -> None:
+        texts = [*(message.text for message in request.messages), json.dumps(request.schema)]
+
+        def find(pattern: re.Pattern[str]) -> list[Any]:
+            return [match for text in texts for match in _matches(pattern, text)]
+
+        self.text = "\n".join(texts)
+        self.values = dict(find(HANDLER))  # of the handlers that it has read, by name
+        locations = {handler: location for location, handler in find(LOCATION)}
+        known = {found[0]: KnownHop(*found) for found in find(FINDING)}
+        for topic, handler, onward in find(ROW):
             if handler in locations and (idiom := _idioms().get(self.values.get(handler, ""))):
                 known[topic] = KnownHop(topic, locations[handler], idiom.does, onward)
 
-        entry = ENTRY.search(text)
+        entry = ENTRY.search(self.text)
         self.route: list[KnownHop] = []
         self.next_topic = entry[1] if entry else "the entry"  # it is "" once the whole route is known
         while self.next_topic in known:
@@ -66,9 +71,7 @@ class Reading:
 
 class Tracer:
     async def answer(self, request: Request) -> Reply:
-        reading = Reading(
-            "\n".join([*(message.text for message in request.messages), json.dumps(request.schema)])
-        )
+        reading = Reading(request)
         if request.steps_left and (looks := _looks(reading)):
             return made_up_reply(request, {"look": looks[:LOOKS_A_STEP]})
         return made_up_reply(request, _patch(reading) if request.for_patch else _report(reading))
@@ -116,6 +119,12 @@ def _patch(reading: Reading) -> dict[str, object]:
         return {"edits": []}
     old, new = (idiom.mechanism.opening(handler, one) for one in (value, idiom.mechanism.fixed_value))
     return {"edits": [{"path": file_of(location), "old": old, "new": new}]}
+
+
+@lru_cache(4096)
+def _matches(pattern: re.Pattern[str], text: str) -> list[Any]:
+    """A conversation only grows, so most of its messages have been searched before."""
+    return pattern.findall(text)
 
 
 class Idiom(NamedTuple):
