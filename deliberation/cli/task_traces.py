@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from rich.table import Table
 
-from ..tasks.task import Task, holds
+from ..tasks.task import Task
+from ..text import listed
 from .terminal import console, say, table
 
 
@@ -20,16 +21,17 @@ def show_trace(task: Task) -> None:
     say(f"{task.name}: a {task.kind} task in {task.domain}, of depth {task.depth}", "bold")
     say(f"\n{task.report}\n")
     console().print(route_table(task))
+    say(f"\nThe seats' views are: {'; '.join(map(listed, task.views))}.")
 
 
 def route_table(task: Task) -> Table:
     """The failing request's route, from top to bottom, with the truth and any false lead marked."""
     labels = dict.fromkeys(task.truth, "truth") | dict.fromkeys(task.decoys, "decoy")
-    rows = []
-    for number, hop in enumerate(task.route, 1):
-        view = next(index for index, files in enumerate(task.views) if holds(files, [hop.location]))
-        rows.append((number, view, hop.topic, hop.location, hop.does, labels.get(hop.location, "")))
-    drawn = table(["hop", "view", "topic", "handler", "what it does", ""], rows, left=6)
+    rows = [
+        (number, hop.topic, hop.location, hop.does, labels.get(hop.location, ""))
+        for number, hop in enumerate(task.route, 1)
+    ]
+    drawn = table(["hop", "topic", "handler", "what it does", ""], rows, left=5)
     for row, (*_, label) in zip(drawn.rows, rows, strict=True):
         row.style = {"truth": "green", "decoy": "red"}.get(label)
     return drawn

@@ -118,16 +118,17 @@ def test_the_command_names_a_users_own_task(screen, cli, server):
 
 
 def test_the_readmes_path_leads_from_a_screen_to_a_curve(cli, server, monkeypatch):
+    def needs_all_the_source(seen):
+        [task] = [task for task in tasks if task.report in seen.prompt]
+        return scratchpad(task.truth[0] if all(map(seen.holds, task.files)) else "none")
+
     monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
-    server.script = needs_the_deciding_facts
-    lines = re.findall(
-        r"^deliberate (.*(?:claude|mirror).*?)\s*(?:#.*)?$", README.partition("## On questions")[0], re.M
-    )
+    server.script, tasks, fewer = needs_all_the_source, load("trace-001") + load("trace-002"), ("--limit", 2)
+    lines = re.findall(r"^deliberate (.*claude.*?)\s*(?:#.*)?$", README.partition("## On questions")[0], re.M)
     price, screen, run, curve = map(shlex.split, lines)
     assert cli(*price).status == 0
-    fewer = ("--task", "lost-top-ups", "--replicates", 2)
     advised = shlex.split(cli(*screen, *fewer).out.splitlines()[-1])
-    assert advised[1:4] == run[:3] and advised[4:6] == ["--task", "lost-top-ups"]
-    assert cli(*["lost-top-ups" if word == "mirror" else word for word in run], *fewer[2:]).status == 0
+    assert advised[1:4] == run[:3] and advised[4:6] == ["--task", "trace:limit=2"]
+    assert cli(*run, *fewer).status == 0
     result = cli(*curve)
     assert result.status == 0 and "ALWAYS" in result.out and Path(curve[1], "curve.png").exists()

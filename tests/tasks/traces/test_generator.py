@@ -165,7 +165,7 @@ def test_dials_that_cannot_work_are_refused(cli, options, phrase):
 
 def test_show_draws_the_route_and_json_gives_the_depth(cli, tasks):
     rows = [line.split() for line in cli("task", "show", "trace-003").out.splitlines() if ".py::" in line]
-    assert [row[2:4] for row in rows] == [[hop.topic, hop.location] for hop in tasks[2].route]
+    assert [row[1:3] for row in rows] == [[hop.topic, hop.location] for hop in tasks[2].route]
     assert (rows[0][-1], rows[2][-1]) == ("decoy", "truth")
     assert json.loads(cli("task", "show", "trace-003", "--json").out)["depth"] == 3
     listed = json.loads(
