@@ -1,25 +1,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP_FLAGS := --disable-pip-version-check
-DEMO_TASK := hidden-common3-private6-seed2-001
 
 .PHONY: demo test lint reference
 
 demo: $(BIN)/.installed
-	@echo "1. Real calls, made now. Three agents answer one question, and each holds only some of the facts."
-	@echo "   The facts that they all hold point to a wrong answer, the decoy."
+	@echo "== 1. SCRIPTED: three agents trace bugs from service to service. No language model is used. =="
 	@echo
-	@$(BIN)/deliberate run configs/demo.toml --out results/demo-team
+	@$(BIN)/deliberate run configs/tracer.toml --out results/demo-scripted > /dev/null
+	@$(BIN)/deliberate curve results/demo-scripted
 	@echo
-	@echo "2. A replay of those calls: the team when it shares its notes, and the same team when it does not."
+	@echo "== 2. SCRIPTED: one of those teams is misled by talk, and then recovers by more talk. =="
 	@echo
-	@$(BIN)/deliberate replay results/demo-team $(DEMO_TASK)/ALWAYS+rounds=1/0 --against $(DEMO_TASK)/NEVER+rounds=1/0
+	@$(BIN)/deliberate replay results/demo-scripted trace-009/ALWAYS/0 --short
 	@echo
-	@echo "3. One team proves nothing. This is a stored study of the same model. Your two runs are not in it."
+	@echo "== 3. REAL CALLS, made now: the six policies on one such bug, on a small local model. =="
+	@echo "This downloads 720 MB once, and takes a few minutes. After Ctrl-C, make demo goes on from there."
 	@echo
-	@$(BIN)/deliberate curve results/hidden-study --out results/demo-team/stored-study.png
+	@$(BIN)/deliberate run configs/demo.toml --out results/demo-real
 	@echo
-	@echo "That is a small model, and says nothing about Claude. To run a study of your own, see docs/tutorial.md."
+	@echo "Only this last table is from a real model. It is one task, and the model is too small to follow"
+	@echo "a route, so it says nothing about Claude. To run a study of your own, see docs/tutorial.md."
 
 reference: $(BIN)/.installed
 	$(BIN)/python -m benchmarks.reference

@@ -3,6 +3,7 @@
 Run from the checkout:  make reference
 """
 
+import tempfile
 from pathlib import Path
 
 import deliberation
@@ -82,7 +83,9 @@ def section(*parts):
 
 def main():
     policies, sweep, hidden = map(analyse, ("reference-study", "reference-windows", "hidden-study"))
-    for name, study in {"curve": policies, "hidden-curve": hidden}.items():
+    with tempfile.TemporaryDirectory() as folder:
+        tracers = deliberation.analyse(deliberation.run(ROOT / "configs/tracer.toml", out=folder))
+    for name, study in {"curve": policies, "hidden-curve": hidden, "trace-curve": tracers}.items():
         save(draw_curve(study.capture(), notes_on(study)), DOCS / f"images/{name}.png", "png")
     save(draw_windows(sweep, notes_on_windows(sweep)), DOCS / "images/windows.png", "png")
     pages = {"reference-study.md": on_code(policies, sweep), "hidden-study.md": on_hidden_profiles(hidden)}

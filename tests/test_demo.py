@@ -1,21 +1,30 @@
-"""The commands of `make demo`, with simulated agents in place of its model."""
+"""The commands of `make demo`, with simulated agents in place of its real model."""
 
 import shlex
 import shutil
 import subprocess
 
+import deliberation
 from benchmarks.reference import ROOT
+from deliberation.protocol.condition import PAPER_POLICIES
 
 
-def test_the_demo_runs_a_team_replays_it_and_ends_on_the_stored_study(cli, tmp_path):
-    for folder in ("configs", "results/hidden-study"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
+def test_the_demo_draws_the_tracers_curve_replays_a_recovery_and_runs_the_six_policies(cli, tmp_path):
+    shutil.copytree(ROOT / "configs", tmp_path / "configs")
     recipe = subprocess.check_output(["make", "--dry-run", "demo"], cwd=ROOT, text=True)
-    run, replay, curve = (
-        shlex.split(line)[1:] for line in recipe.splitlines() if line.startswith(".venv/bin/deliberate")
+    lines = [
+        line.partition(" > ")[0] for line in recipe.splitlines() if line.startswith(".venv/bin/deliberate")
+    ]
+    scripted, curve, replay, real = (shlex.split(line)[1:] for line in lines)
+    assert "\nlocal " in cli(*real, "--dry-run").out
+    results = cli(*scripted, "--limit", 20), cli(*curve), cli(*replay), cli(*real, "--model", "sim")
+    assert [result.status for result in results] == [0] * 4, results
+    assert (tmp_path / "results/demo-scripted/curve.png").read_bytes().startswith(b"\x89PNG")
+    assert "2 decoy decoy decoy shared" in " ".join(results[2].out.split())
+    assert "Verdict of trace-009/ALWAYS/0: truth" in results[2].out
+    runs = deliberation.load("results/demo-real").runs
+    assert (
+        set(runs["policy"]) == set(PAPER_POLICIES)
+        and set(runs["agents"]) == {3}
+        and set(runs["rounds"]) == {5}
     )
-    ran, replayed, drawn = cli(*run, "--model", "sim"), cli(*replay), cli(*curve)
-    assert [ran.status, replayed.status, drawn.status] == [0, 0, 0], (ran, replayed, drawn)
-    assert "Calls: 9 made now" in ran.out
-    assert "The sample is 432 runs" in " ".join(drawn.out.split())
-    assert (tmp_path / "results/demo-team/stored-study.png").read_bytes().startswith(b"\x89PNG")
