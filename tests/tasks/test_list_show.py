@@ -38,6 +38,8 @@ def test_show_as_json_has_the_key_and_what_follows_from_it(cli, task_folder):
         "mirror": None,
         "layout": None,
         "buried": False,
+        "route": [],
+        "depth": None,
         "views_with_truth": 2,
         "views_with_decoy": 2,
         "one_view_suffices": True,
