@@ -11,10 +11,10 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.harness import isolate
+from deliberation.cost.dry_run import dry_run
 from deliberation.engine import batches
 from deliberation.engine.runner import run_experiment
-from deliberation.planning.dry_run import dry_run
-from deliberation.planning.settings_file import read_settings
+from deliberation.settings.reading import read_settings
 from tests.server import Server, of_length
 
 REPLY_TOKENS = 400

@@ -12,12 +12,12 @@ from itertools import product
 
 import numpy as np
 
-from deliberation.analysis.looks import ONLY_LOOK, Look
-from deliberation.analysis.means import TASKS_AS_UNITS
-from deliberation.analysis.paired import slope_weights
-from deliberation.analysis.scopes import SCOPES, THESE, Effect, Rate
-from deliberation.analysis.stopping import UNDECIDED, answer
-from deliberation.planning.calibration import ROUNDS, calibrated, population
+from deliberation.analysis.estimates.paired import slope_weights
+from deliberation.analysis.estimates.stopping import UNDECIDED, answer
+from deliberation.analysis.stats.intervals import TASKS_AS_UNITS
+from deliberation.analysis.stats.looks import ONLY_LOOK, Look
+from deliberation.analysis.stats.scopes import SCOPES, THESE, Effect, Rate
+from deliberation.commands.power.simulation import ROUNDS, calibrated, population
 from deliberation.store.stopping import Question, StoppingRule, look_sizes
 
 EXPERIMENTS = {"tasks": 2000, "sets": 2000, "stopping": 1000}

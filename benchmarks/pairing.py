@@ -7,7 +7,7 @@ Run from the checkout:  .venv/bin/python -m benchmarks.pairing
 from collections import defaultdict
 from statistics import median
 
-from deliberation.api.power import sizes
+from deliberation.commands.power.sizes import sizes
 
 RATES = ((0.02, 0.2), (0.1, 0.1), (0.1, 0.2), (0.3, 0.1), (0.3, 0.3), (0.7, 0.15))
 DOUBTS = (0, 0.1, 0.5)

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from benchmarks.cost import CHARACTERS_A_TOKEN, NEVER_CACHED
 from benchmarks.harness import isolate
+from deliberation.cost.dry_run import dry_run
 from deliberation.engine import batches
 from deliberation.engine.runner import run_experiment
-from deliberation.planning.dry_run import dry_run
-from deliberation.planning.settings_file import read_settings
+from deliberation.settings.reading import read_settings
 from deliberation.tasks.catalog import load
 from tests.server import Say, Server, of_length
 

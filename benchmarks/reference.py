@@ -7,12 +7,12 @@ import tempfile
 from pathlib import Path
 
 import deliberation
-from deliberation.analysis import tables
-from deliberation.analysis.curve_figure import draw_curve
-from deliberation.analysis.drawing import save
-from deliberation.analysis.notes import notes_on, notes_on_windows
+from deliberation.analysis.figures.curve import draw_curve
+from deliberation.analysis.figures.drawing import save
+from deliberation.analysis.figures.windows import draw_windows
 from deliberation.analysis.report import details
-from deliberation.analysis.windows_figure import draw_windows
+from deliberation.analysis.words import tables
+from deliberation.analysis.words.captions import notes_on, notes_on_windows
 from deliberation.text import percent
 
 ROOT = Path(__file__).parents[1]

@@ -18,7 +18,7 @@ import time
 import timeit
 from pathlib import Path
 
-from deliberation.tasks.tools import Look, Toolbox
+from deliberation.tasks.code.tools import Look, Toolbox
 from tests.tasks.repositories import git, history
 
 # A library, and its releases in order. Each is compared with the one before. All are releases of fixes.

@@ -10,9 +10,9 @@ from collections import Counter
 from statistics import fmean
 
 from benchmarks.harness import verdict
-from deliberation.tasks.traces.dials import Dials
-from deliberation.tasks.traces.generator import generate
-from deliberation.tasks.traces.mechanisms import mechanisms
+from deliberation.tasks.code.traces.dials import Dials
+from deliberation.tasks.code.traces.generator import generate
+from deliberation.tasks.code.traces.mechanisms import mechanisms
 
 FLAWS = {value for mechanism in mechanisms() for value in mechanism.flawed.values}
 ROW = re.compile(r'"(\w+)\.(\w+)": \((\w+), (.*)\),')

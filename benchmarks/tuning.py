@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from deliberation.analysis.tuning import PLAIN, Sweep, tuned
+from deliberation.analysis.estimates.tuning import PLAIN, Sweep, tuned
 from deliberation.outcomes.what_if import GATES
 from deliberation.protocol.condition import schedules
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from .errors import DeliberationError, InputError, ModelError
 
 if TYPE_CHECKING:
-    from .api.library import Analysis, analyse, load, run
+    from .commands.library import Analysis, analyse, load, run
     from .outcomes.experiment import Experiment
     from .protocol.policies import Decision, History, Policy
     from .protocol.scratchpad import Scratchpad
@@ -38,7 +38,7 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that the command line starts without pandas."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES.get(name, 'api.library')}", __name__), name)
+    return getattr(import_module(f".{_HOMES.get(name, 'commands.library')}", __name__), name)
 
 
 def __dir__() -> list[str]:

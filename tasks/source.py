@@ -11,14 +11,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..errors import InputError
 from ..text import suggest
+from .code.traces import dials, generator
 from .questions import hidden
-from .questions.columns import ROLES
-from .questions.data_set import read_data_set
-from .questions.keys import Reading
-from .questions.tables import MAX_ROWS
+from .questions.cells import ROLES
+from .questions.data_set import Reading, read_data_set
+from .questions.rows import MAX_ROWS
 from .task import Task
 from .toml_file import explain
-from .traces import dials, generator
 
 
 class Generator(NamedTuple):

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import settings
 
 from deliberation.cli import main
-from deliberation.tasks.sandbox import INSTALL, sandbox_for
+from deliberation.tasks.proving.sandbox import INSTALL, sandbox_for
 from tests.helpers import SONNET
 from tests.server import KEY, Server
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from ..intervals import clustered_wilson
+from ..stats.intervals import clustered_wilson
 
 
 class Confidence(NamedTuple):

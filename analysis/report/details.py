@@ -6,13 +6,13 @@ from functools import partial
 import pandas as pd
 
 from ...text import percent
-from ..estimates import Analysis
-from ..rates import rates
-from ..scopes import THESE
-from ..seats import TARGETS
-from ..tables import Columns, Table, effect_columns, field, policy, rate_columns, tabulate
-from ..units import Row, on, records
-from ..wording import RULES, SCOPE_WORDS, effect_words, rate_words, team_words, verdict_words
+from ..analysis import Analysis
+from ..estimates.rates import rates
+from ..estimates.seats import TARGETS
+from ..estimates.units import Row, on, records
+from ..stats.scopes import THESE
+from ..words.tables import Columns, Table, effect_columns, field, policy, rate_columns, tabulate
+from ..words.wording import RULES, SCOPE_WORDS, effect_words, rate_words, team_words, verdict_words
 
 
 def savings(table: pd.DataFrame) -> list[Table]:

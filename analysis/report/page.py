@@ -12,19 +12,20 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from .. import tables
-from ..curve_figure import draw_curve, drawn_cells
-from ..estimates import Analysis
-from ..findings import comparisons, findings
+from ..analysis import Analysis
+from ..estimates.units import OUTCOMES, Row, on, records
+from ..estimates.windows import with_stand_ins
+from ..figures import panels
+from ..figures.curve import draw_curve, drawn_cells
+from ..figures.windows import draw_windows
 from ..foraging.finding import Finding
-from ..notes import notes_on, notes_on_passing, notes_on_windows
-from ..scopes import THESE
-from ..setting import PAPER, setting
-from ..units import OUTCOMES, Row, on, records
-from ..windows import with_stand_ins
-from ..windows_figure import draw_windows
-from ..wording import NOT_ENOUGH, RULES, mark, rate_words, team_words
-from . import captions, details, figures
+from ..stats.scopes import THESE
+from ..words import captions, tables
+from ..words.captions import notes_on, notes_on_passing, notes_on_windows
+from ..words.findings import comparisons, findings
+from ..words.setting import PAPER, setting
+from ..words.wording import NOT_ENOUGH, RULES, mark, rate_words, team_words
+from . import details
 from .plates import Plate, Point, plate
 
 HERE = Path(__file__).parent
@@ -114,7 +115,7 @@ def _estimates(analysis: Analysis, by_rule: dict[str, Analysis]) -> dict[str, An
         "sets": {by: _split_tables(analysis, by) for by in ("layout", "buried") if sets},
         "depths": _split_tables(analysis, "depth") if analysis._runs["depth"].notna().any() else None,
         "margin": analysis.margin,
-        "tradeoff": plate("accuracy", figures.tradeoff(accuracy, captions.accuracy(analysis))),
+        "tradeoff": plate("accuracy", panels.tradeoff(accuracy, captions.accuracy(analysis))),
         "accuracy": tables.accuracy(accuracy) + details.savings(analysis.savings()),
         "rules": details.rules(by_rule),
         "too_many": too_many,
@@ -127,16 +128,16 @@ def _estimates(analysis: Analysis, by_rule: dict[str, Analysis]) -> dict[str, An
 
 def _cascades(analysis: Analysis) -> dict[str, Any]:
     parts = {
-        "rounds": (analysis.rounds(), figures.rounds, captions.rounds, details.rounds),
+        "rounds": (analysis.rounds(), panels.rounds, captions.rounds, details.rounds),
         "shares_needed": (
             analysis.shares_needed(),
-            figures.shares_needed,
+            panels.shares_needed,
             captions.shares_needed,
             details.shares_needed,
         ),
         "calibration": (
             analysis.calibration(),
-            figures.calibration,
+            panels.calibration,
             captions.calibration,
             details.calibration,
         ),

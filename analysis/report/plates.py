@@ -12,7 +12,7 @@ from typing import NamedTuple
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
-from ..drawing import STYLE, add_caption, save
+from ..figures.drawing import STYLE, add_caption, save
 
 PIXELS = 125  # an inch, at most
 NARROW = 4.2  # inches

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from ..drawing import STYLE
+from ..figures.drawing import STYLE
 from .summary import READOUTS
 
 BLUE, GREY = "#0072B2", "#555555"

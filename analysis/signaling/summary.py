@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..intervals import Estimate, clopper_pearson
+from ..stats.intervals import Estimate, clopper_pearson
 
 READOUTS = {
     "expected_success": "Expected success",

@@ -10,8 +10,8 @@ import typer
 from ..errors import DeliberationError, InputError
 
 if TYPE_CHECKING:
-    from ..analysis.estimates import Analysis
-    from ..analysis.tables import Table
+    from ..analysis.analysis import Analysis
+    from ..analysis.words.tables import Table
 
 FORMATS = (".png", ".svg", ".pdf")
 READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS)
@@ -55,10 +55,9 @@ def curve(
         raise InputError(f"--out {out} must end in .png, .svg or .pdf.")
     if tables and tables.is_file():
         raise InputError(f"--tables {tables} is a file. Name a folder for the tables.")
-    from ..analysis.tables import estimates
-    from ..api.curve import document, draw
-    from ..api.library import analyse
-    from ..api.table_files import ALL, write_tables
+    from ..analysis.words.tables import estimates
+    from ..commands.curve import ALL, document, draw, write_tables
+    from ..commands.library import analyse
     from .terminal import note, say
 
     analysis = analyse(*folders, rule=rule.lower(), margin=margin)
@@ -92,9 +91,9 @@ def curve(
 
 
 def print_opening(analysis: "Analysis") -> None:
-    from ..analysis.findings import comparisons, findings
-    from ..analysis.setting import setting
-    from ..analysis.tables import overview
+    from ..analysis.words.findings import comparisons, findings
+    from ..analysis.words.setting import setting
+    from ..analysis.words.tables import overview
     from .terminal import console, say, text
 
     console().print(text(" ".join(setting(analysis._scored)) + "\n"))
@@ -117,7 +116,7 @@ def print_tables(parts: "list[Table]") -> None:
 
 
 def print_notes(analysis: "Analysis", full: bool) -> None:
-    from ..analysis.wording import caveats, not_evidence
+    from ..analysis.words.wording import caveats, not_evidence
     from .terminal import console, text
 
     notes = not_evidence(analysis._runs)
@@ -128,8 +127,8 @@ def print_notes(analysis: "Analysis", full: bool) -> None:
 
 
 def print_claims(analysis: "Analysis") -> None:
-    from ..analysis.units import records
-    from ..analysis.wording import SCOPE_WORDS, by_series, verdict_words
+    from ..analysis.estimates.units import records
+    from ..analysis.words.wording import SCOPE_WORDS, by_series, verdict_words
     from .terminal import console, say, text
 
     for who, claims in by_series(analysis.claims()).items():

@@ -54,7 +54,7 @@ def export(
     ending = out.suffix.lower()[1:] if out else form or "csv"
     if ending not in (allowed := [form] if form else list(Format)):
         raise InputError(f"--out {out} must end in .{' or .'.join(allowed)}.")
-    from ..outcomes.file_formats import write_table
+    from ..outcomes.experiment import write_table
     from ..store.facts import read_facts
 
     facts = read_facts(folder)
@@ -68,7 +68,7 @@ def export(
 
 
 def _write_predictions(folder: Path, out: Path) -> None:
-    from ..api.predictions import write_predictions
+    from ..commands.patches import write_predictions
     from ..store.facts import read_facts
     from ..text import count
     from .terminal import note, say

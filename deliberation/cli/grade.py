@@ -43,8 +43,8 @@ def grade(
     It needs an experiment that was run with --patches, the folders of its tasks, and bubblewrap. It calls no
     model. The grades are kept with the experiment, for `curve`, `replay` and `export`.
     """
-    from ..api.grade import Options
-    from ..api.grade import grade as grade_patches
+    from ..commands.patches import Options
+    from ..commands.patches import grade as grade_patches
     from ..store.facts import read_facts
     from .terminal import note, say
 
@@ -76,7 +76,7 @@ def _without_patches(facts: "Facts") -> int:
 
 
 def _print_grades(facts: "Facts") -> None:
-    from ..api.summary import TOO_SLOW, by_subject, passing_by_condition, patch_fates, summary_rows
+    from ..commands.summary import TOO_SLOW, by_subject, passing_by_condition, patch_fates, summary_rows
     from ..model_names import shown
     from .terminal import console, say, table
 

@@ -73,8 +73,8 @@ def power(
         raise InputError(
             "--accuracy is for --budget. To size a change in accuracy, give its rate as --baseline."
         )
-    from ..api.power_plan import Money, Question, document
-    from .power_tables import print_power
+    from ..commands.power.plan import Money, Question, document
+    from .display.power import print_power
     from .terminal import note
 
     question = Question(effect, baseline, accuracy, counts, spread, doubt, wanted, seed)

@@ -29,8 +29,8 @@ def replay(
     """Replay a run, round by round, with its seats side by side."""
     from ..outcomes.lookup import find_run
     from ..store.facts import read_facts
+    from .display.transcript import Transcript, compared, in_short
     from .terminal import console, note
-    from .transcript import Transcript, compared, in_short
 
     if short and (step or prompts):
         raise InputError("--short shows no words of the seats. Leave it out to use --step or --prompts.")

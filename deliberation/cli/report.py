@@ -29,7 +29,7 @@ def report(
     """
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out {out} must end in .html.")
-    from ..api.report import write_report
+    from ..commands.report import write_report
     from .terminal import say
 
     path = out or beside(folders[0], "report.html")

@@ -13,7 +13,7 @@ from .options import option
 
 if TYPE_CHECKING:
     from ..engine.runner import Outcome
-    from ..planning.settings import Settings
+    from ..settings.settings import Settings
 
 NOT_SETTINGS = ("config", "dry_run", "reply_tokens", "pilot")
 
@@ -117,10 +117,10 @@ def run(
     or policies, makes only the new calls.
     """
     flags = {name: value for name, value in locals().items() if name not in NOT_SETTINGS}
-    from ..planning.settings_file import read_settings
+    from ..settings.reading import read_settings
     from ..store.facts import read_facts
-    from .money import print_bill
-    from .summary import print_summary
+    from .display.money import print_bill
+    from .display.summary import print_summary
     from .terminal import note, say
 
     settings = read_settings(config, flags)
@@ -143,11 +143,11 @@ def run_or_price(
     settings: "Settings", dry_run: bool, reply_tokens: int | None, pilot: Path | None = None
 ) -> "Outcome | None":
     """None after a dry run."""
-    from ..api.running import run_settings
+    from ..commands.running import run_settings
+    from ..cost.dry_run import dry_run as foresee
     from ..errors import InputError
-    from ..planning.dry_run import dry_run as foresee
     from ..protocol.team import Team
-    from .money import price_of_schedules, print_dry_run
+    from .display.money import price_of_schedules, print_dry_run
     from .terminal import note
 
     if reply_tokens is not None and not (dry_run and 1 <= reply_tokens <= 64_000):

@@ -12,7 +12,7 @@ from .options import option
 from .run import exit_status, run_or_price
 
 if TYPE_CHECKING:
-    from ..api.screen import Screen
+    from ..commands.screen import Screen
     from ..outcomes.screening import Judgement, Rate
 
 MEANINGS = {
@@ -57,9 +57,9 @@ def screen(
     flags = {
         name: value for name, value in locals().items() if name not in ("dry_run", "reply_tokens", "as_json")
     }
-    from ..api.screen import Screen, screen_settings
+    from ..commands.screen import Screen, screen_settings
     from ..store.facts import read_facts
-    from .money import print_bill
+    from .display.money import print_bill
     from .terminal import say
 
     if dry_run and as_json:

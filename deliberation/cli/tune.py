@@ -9,7 +9,7 @@ from ..text import count, percent
 from .curve import Folders, Rule
 
 if TYPE_CHECKING:
-    from ..analysis.units import Row
+    from ..analysis.estimates.units import Row
 
 
 def tune(
@@ -30,8 +30,8 @@ def tune(
     """
     import pandas as pd
 
-    from ..analysis.wording import not_evidence
-    from ..api.tune import document
+    from ..analysis.words.wording import not_evidence
+    from ..commands.tune import document
     from .terminal import say
 
     found = document(folders, rule.lower(), hold_out and hold_out.lower())
@@ -49,7 +49,7 @@ def tune(
 
 
 def _print_team(best: "Row", policies: list["Row"], held_out: list["Row"]) -> None:
-    from ..analysis.wording import effect_words, rate_words, team_words
+    from ..analysis.words.wording import effect_words, rate_words, team_words
     from .terminal import console, say, table, text
 
     say(f"The best of {best['searched']:,} schedules and gates: {team_words(best)}", "bold")

@@ -10,7 +10,7 @@ from ..model_names import mark_of
 from ..text import count, one_line
 
 if TYPE_CHECKING:
-    from ..api.verify import Finding
+    from ..commands.verify import Finding
 
 SHOWN = 20  # faults
 
@@ -24,7 +24,7 @@ def verify(
     Every run is played again from its stored replies. It needs no model or network, runs none of the author's
     code and changes nothing. The status is 1 if it finds a fault.
     """
-    from ..api.verify import LIMITS, verify
+    from ..commands.verify import LIMITS, verify
     from .terminal import say
 
     found = verify(folder)

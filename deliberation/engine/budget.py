@@ -7,13 +7,13 @@ from dataclasses import dataclass, fields
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
+from ..cost.terms import Terms
 from ..planning.plan import Group, group_of
-from ..planning.terms import Terms
 from ..protocol.request import Reply, Request, Usage
 from ..providers.client import CallError
 from ..providers.names import room_of
 from ..store.ledger import ENOUGH_REPLIES, Hold, Ledger
-from .stopping import StoppedError, StopSignal
+from .cancellation import StoppedError, StopSignal
 from .tally import Tally
 
 ROOM_FACTOR = 3  # a shortened call has room for at least this many times the longest reply so far

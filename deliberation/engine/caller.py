@@ -1,8 +1,10 @@
 """Getting each live call of one model answered once: from the store, from a call in flight, or by asking."""
 
 import asyncio
+import math
 import time
-from contextlib import nullcontext
+from collections.abc import AsyncIterator, Hashable
+from contextlib import asynccontextmanager, nullcontext
 
 from tenacity import (
     AsyncRetrying,
@@ -14,19 +16,59 @@ from tenacity import (
 )
 
 from ..errors import ModelError
-from ..planning.settings import Settings
 from ..protocol.request import Reply, Request
-from ..providers.client import CallError, Client, ContextError, NotYetError, RejectedError, TransientError
-from ..providers.context import CUT, dropped_messages, ran_out_of_context
+from ..providers.client import (
+    CUT,
+    CallError,
+    Client,
+    ContextError,
+    NotYetError,
+    RejectedError,
+    TransientError,
+    dropped_messages,
+    ran_out_of_context,
+)
 from ..providers.names import ModelSpec, room_of
+from ..settings.settings import Settings
 from ..store.playthrough import Playthrough
 from .budget import Budget, PendingCall
+from .cancellation import StoppedError, StopSignal
 from .connection import Connection, storable, without_secrets
-from .early_stop import EarlyStop
+from .hopeless import EarlyStop
 from .pacing import Pacer
-from .stopping import StoppedError, StopSignal
 from .tally import Tally
-from .warming import Warming
+
+STAYS_WARM = 240  # seconds. An entry lasts five minutes from its last use
+
+
+class Warming:
+    def __init__(self) -> None:
+        self.first: dict[Hashable, asyncio.Event] = {}
+        self.openings_sent: dict[Hashable, float] = {}
+
+    @asynccontextmanager
+    async def in_order(self, request: Request) -> AsyncIterator[None]:
+        """Replicates have their openings in common, and forks all but their last message."""
+        opening = len(request.messages) == 1
+        prefix = request.messages if opening else request.messages[:-1]
+        if opening:
+            last, self.openings_sent[prefix] = self.openings_sent.get(prefix, -math.inf), time.monotonic()
+            follows = time.monotonic() - last < STAYS_WARM
+        else:
+            follows = request.is_last  # it writes nothing for others to wait for
+        if prefix in self.first:
+            await self.first[prefix].wait()
+            follows = True
+        if follows:
+            yield
+            return
+        done = self.first[prefix] = asyncio.Event()
+        try:
+            yield
+        finally:
+            del self.first[prefix]
+            done.set()
+
 
 LONGEST_WAIT = 900
 GIVE_UP_AFTER = 10  # calls in a row that ran out of retries

@@ -8,12 +8,12 @@ from contextlib import AsyncExitStack, contextmanager
 from dataclasses import replace
 
 from ..errors import ModelError
-from ..planning.settings import Settings
 from ..protocol.request import Reply
 from ..providers.client import Client
 from ..providers.names import ModelSpec
 from ..providers.provider import Target
 from ..providers.registry import PROVIDERS
+from ..settings.settings import Settings
 from ..store.journal import Journal
 from .tally import Tally
 

@@ -10,7 +10,7 @@ from itertools import count
 
 from ..protocol.request import Usage
 from ..providers.client import Limit
-from .stopping import StopSignal
+from .cancellation import StopSignal
 
 FULL_SHARE = 0.98  # of a limit's rate, when calls are evenly spaced
 LEAST_SHARE = 0.1

@@ -1,26 +1,60 @@
-"""One invocation of an experiment, from its settings to what became of its runs."""
+"""One invocation of an experiment, from its settings to what became of its runs, in stages if need be."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
 
+from ..cost.terms import spending_terms
 from ..errors import ModelError
-from ..planning.audit import require_same_decisions
-from ..planning.experiment_file import require_usable, write_resolved
-from ..planning.plan import Notify, make_plan, register, stored_design, tell_of_added_runs
-from ..planning.settings import Settings
-from ..planning.terms import spending_terms
+from ..planning.plan import (
+    Notify,
+    Plan,
+    make_plan,
+    register,
+    require_same_decisions,
+    stored_design,
+    tell_of_added_runs,
+)
 from ..planning.until import looks_ahead, so_far, with_stopping
 from ..providers.prices import dollars
+from ..settings.experiment_file import require_usable, write_resolved
+from ..settings.settings import Settings
 from ..store import database
-from ..store.bill import Bill, read_bill
-from ..store.design import has_gaps
+from ..store.design import Spending, has_gaps
 from ..store.journal import Journal
+from ..store.ledger import Bill, read_bill
 from ..store.repairs import repair
-from .early_stop import explain
-from .scheduler import Scheduler
-from .stages import Looker, later_stages
-from .supervision import supervise
+from ..store.stopping import StoppingRule
+from ..text import count
+from .hopeless import explain
+from .scheduler import Scheduler, supervise
 from .tally import Tally
+
+# Given a folder and its rule as of this look: whether the question is settled, and the answer in words.
+Looker = Callable[[Path, StoppingRule], tuple[bool, str]]
+
+
+def later_stages(
+    plan: Plan, journal: Journal, spending: Spending, look: Looker, notify: Notify
+) -> Iterator[Plan]:
+    """Each is to be run before the next is asked for.
+
+    A look waits until no run before it is unfinished, and is stored with the next stage's runs. So neither
+    timing, nor a budget, nor an interruption can move the stop.
+    """
+    while looks_ahead(plan) and (rule := plan.design.stopping):
+        if any(journal.status(run)[0] == "unfinished" for run in so_far(plan).runs()):
+            return
+        rule = replace(rule, looks=rule.looks + 1)
+        settled, words = look(plan.settings.folder, rule)
+        plan.design.stopping = rule = replace(rule, settled=settled)
+        register(journal.db, so_far(plan), spending)
+        if not rule.is_over:
+            notify(
+                f"look {rule.looks} of {len(rule.sizes)}, at {count(rule.last_size, 'replicate')}. {words}"
+            )
+            yield replace(plan, stage=range(rule.last_size, rule.next_size))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from ..protocol.condition import Condition, condition_of
 from ..protocol.tools import first_steps
 from ..protocol.verdict import verdict
 from ..store.facts import Facts, StoredRun, StoredTurn
-from ..tasks.patch import diff
+from ..tasks.code.patch import diff
 from ..tasks.task import Task
 from .patches import proposals, team_patch
 

@@ -5,9 +5,9 @@ from contextlib import suppress
 from itertools import groupby
 
 from ..errors import InputError
-from ..planning.references import ROLES, Kind, rewrite
 from ..protocol.condition import parse_condition
 from ..providers.names import parse_model
+from ..settings.plugins import ROLES, Kind, rewrite
 from ..store.facts import Facts, StoredRun
 from ..text import suggest
 from .columns import named_runs

@@ -1,4 +1,4 @@
-"""A methods paragraph, made from what an experiment stored."""
+"""An experiment in words: what each policy does, and a methods paragraph made from what was stored."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,13 +8,36 @@ from string import digits
 from ..model_names import shown
 from ..protocol.condition import Condition, condition_of
 from ..protocol.families import family_of
-from ..protocol.policies import Adaptive
+from ..protocol.policies import Adaptive, Random
 from ..protocol.tools import first_steps
 from ..store.database import reading
 from ..store.facts import Facts
 from ..store.stopping import StoppingRule
 from ..text import count, listed, span
 from .subjects import answering_ids
+
+BASELINES = {"SOLO": "is one agent who sees everything", "VOTE": "is a vote of independent agents"}
+
+
+def describe(condition: Condition) -> str:
+    """The rest of a sentence that begins with the policy's name. It is short enough for a table."""
+    if condition.name in BASELINES:
+        return BASELINES[condition.name]
+    if isinstance(condition.policy, Adaptive):
+        return "shares once answers settle"
+    if isinstance(condition.policy, Random):
+        return "shares at random, as often as ADAPTIVE"
+    if not condition.fixed:
+        return "follows the experimenter's own rule"
+    rounds = [number for number, shares in enumerate(condition.schedule, 1) if shares]
+    if not rounds:
+        return "never shares"
+    if len(rounds) == condition.rounds:
+        return "shares after every round"
+    if len(rounds) > 1 and rounds[-1] - rounds[0] == len(rounds) - 1:
+        return f"shares after rounds {rounds[0]}-{rounds[-1]}"
+    return f"shares after round{'s' * (len(rounds) > 1)} {', '.join(map(str, rounds))}"
+
 
 VARIATIONS = {
     "WINDOW": "WINDOW_s_n shared after n rounds in a row, from round s on.",

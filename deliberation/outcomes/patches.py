@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..store.facts import Facts, StoredRun, StoredTurn
-from ..tasks.patch import Grade, Patch, apply
+from ..tasks.code.patch import Grade, Patch, apply
 from ..tasks.task import NOWHERE, Task, file_of
 
 

@@ -18,7 +18,7 @@ from ..store.facts import Facts, StoredRun
 from ..tasks.task import Task
 from .columns import Row, named_runs
 from .experiment import runs_table, turns_table
-from .glossary import describe
+from .methods import describe
 from .sets import NEEDED, notes_on_part_sets, passing_statuses, statuses
 from .subjects import model_labels, real_names, subjects
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from ..tasks.mirror import LAYOUTS
+from ..tasks.code.sets import LAYOUTS
 from .columns import Row
 
 NEEDED = ["model", "team", "condition", "set", "layout", "task", "seed", "replicate", "status"]

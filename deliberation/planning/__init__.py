@@ -1,1 +1,1 @@
-"""From settings to a plan, and to a forecast of its calls and dollars. Nothing here sends a call."""
+"""From settings to a plan of runs that fits what the experiment's folder already holds."""

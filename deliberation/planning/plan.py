@@ -10,21 +10,22 @@ from urllib.parse import urlsplit
 
 from ..errors import InputError
 from ..model_names import TRACER, is_simulated
-from ..protocol.condition import Condition
+from ..protocol.condition import Condition, condition_of
 from ..protocol.families import FAMILIES, family_of
+from ..protocol.policies import OwnPolicy
 from ..protocol.prompts import Prompts, built_in_templates
 from ..protocol.request import Run
 from ..protocol.tools import first_steps
 from ..providers.names import limits_of, parse_model
+from ..settings.settings import Settings
 from ..store.design import Design, Spending, StoredPlugin, models_asked, read_design, write_design
 from ..store.journal import Journal
+from ..store.playthrough import Playthrough
 from ..tasks.task import Task
 from ..text import count
-from .review import review_tasks
+from .plugins import adopt_own
 from .screen import not_for_a_study, require_only_a_screen
-from .settings import Settings
-from .stored_plugins import adopt_own
-from .stored_tasks import adopt_tasks
+from .tasks import adopt_tasks, review_tasks
 
 MAX_RUNS = 1_000_000
 Notify = Callable[[str], None]
@@ -245,3 +246,22 @@ def without_credentials(url: str | None) -> str | None:
         return None
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+def require_same_decisions(plan: Plan, journal: Journal) -> None:
+    """Any edit is allowed that leaves every stored decision as it was. Raises InputError."""
+    policies = {one.name: one.policy for one in plan.settings.conditions if isinstance(one.policy, OwnPolicy)}
+    for label in journal.labels() if policies else ():
+        if (stored := condition_of(label)).name not in policies:
+            continue
+        condition = replace(stored, policy=policies[stored.name])
+        for model, task, replicate in journal.runs_of(label):
+            run = Run(model, plan.design.tasks[task], condition, replicate, plan.design.sampling)
+            if before := journal.shares(run):
+                play = Playthrough(run, plan.prompts, journal, record=False)
+                play.catch_up()
+                if play.shares[: len(before)] != before:
+                    raise InputError(
+                        f"{stored.name} now makes a different decision than it did in "
+                        f"{task}/{label}/{replicate}. Undo the change, or give it another name."
+                    )

@@ -1,120 +1,79 @@
-"""Turning the files and objects that a user gives into the names that labels and tables use."""
+"""Keeping a copy of a user's own things in the experiment, and refusing those that have changed."""
 
-import os
-import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from functools import partial
+from itertools import product
 
-from ..model_names import OWN
-from ..plugins.loading import forget_earlier_files, instance, pick, run_file
+from ..errors import InputError
+from ..model_names import OWN, kind_of
+from ..paths import seen_from
+from ..plugins.digest import comparable
 from ..plugins.plugin import Plugin
-from ..protocol.policies import CUSTOM
-from ..protocol.prompts import TEMPLATES, built_in_role
-from ..providers.names import parse_model
-from ..tasks.toml_file import read_text
-from ..text import suggest
-from .references import CODE, ROLES, Kind, rewrite
-
-METHODS = {"policy": "decide", "model": "answer"}
+from ..protocol.policies import OwnPolicy
+from ..protocol.prompts import Prompts
+from ..settings.plugins import ROLES, Kind, moved
+from ..settings.settings import Settings
+from ..store.design import Design, StoredPlugin
+from ..tasks.task import Task
 
 
-@dataclass
-class Plugins:
-    loaded: dict[tuple[Kind, str], Plugin] = field(default_factory=dict)
-    models: set[str] = field(default_factory=set)  # every name, the seats' too
-    files: dict[Path, dict[str, Any]] = field(default_factory=dict)  # that were run
-
-    def named(self, setting: str, item: Any) -> Any:
-        """One item of `models`, `policies` or `teams`. Raises ValueError."""
-        if isinstance(item, str):
-            return rewrite(setting, item, self._name) if item.strip() else item
-        kind: Kind = "model" if setting == "models" else "policy"
-        if setting == "teams" or isinstance(item, int | float | list | dict | None):
-            return item  # for validation to refuse
-        name = getattr(item, "name", None) or getattr(item, "__name__", type(item).__name__)
-        return self._code(kind, str(name), "", item)
-
-    def code(self, kind: Kind, name: str) -> Any:
-        plugin = self.loaded.get((kind, name))
-        return plugin and plugin.code
-
-    def remember_as_used(self) -> None:
-        for plugin in self.loaded.values():
-            plugin.remember_as_used()
-
-    def _name(self, kind: Kind, value: str) -> str:
-        if not value:
-            raise ValueError(f"a {kind.removesuffix('s')} is left empty. Name one.")
-        if kind == "role" and value.lower() in ROLES:
-            return self._add(kind, ROLES[value.lower()], Plugin("", built_in_role(ROLES[value.lower()])))
-        if kind in ("role", "prompts"):
-            return self._text(kind, value, _read_role if kind == "role" else _read_prompts)
-        if code := CODE.fullmatch(value):
-            path = Path(code[1]).expanduser()
-            if not self.files:
-                forget_earlier_files()
-            if path not in self.files:
-                self.files[path] = run_file(path)
-            return self._code(kind, code[2], value, pick(self.files[path], code[2], path, METHODS[kind]))
-        if value.lower().endswith(".py"):
-            raise ValueError(f'{kind} "{value:.80}" needs the name of its class, as in FILE.py:NAME.')
-        if kind == "policy":
-            return value
-        spec = parse_model(value)
-        self.models.add(spec.name)
-        return self._add(kind, spec.name, Plugin(str(spec), None)) if spec.file else spec.name
-
-    def _code(self, kind: Kind, name: str, source: str, value: Any) -> str:
-        code, word = instance(value, name, METHODS[kind]), re.sub(r"\W+", "_", name)
-        name = f"{CUSTOM}{word.upper()}" if kind == "policy" else f"{OWN}/{word.lower()}"
-        if (other := self.code(kind, name)) and not source and not isinstance(value, type) and other != code:
-            raise ValueError(f"two objects would both be called {name}. Give each its own `name` attribute.")
-        return self._add(kind, name, Plugin.of_code(source, code))
-
-    def _text(self, kind: Kind, value: str, read: Callable[[Path], Any]) -> str:
-        path = Path(value).expanduser()
-        name = re.sub(
-            r"[^\w-]+",
-            "-",
-            (path.stem if kind == "role" else Path(os.path.normpath(path.absolute())).name).lower(),
-        )
-        if not name:
-            raise ValueError(f"{path} has no name to use in labels. Name a file or a folder of its own.")
-        if kind == "role" and name in ROLES:
-            raise ValueError(f"{path} has the name of a built-in role. Rename it.")
-        try:
-            return self._add(kind, name, Plugin(value, read(path) if path.exists() else None))
-        except ValueError as error:
-            raise ValueError(f"{path}: {error}") from None
-
-    def _add(self, kind: Kind, name: str, plugin: Plugin) -> str:
-        other = self.loaded.setdefault((kind, name), plugin)
-        if (other.content, other.digest) != (plugin.content, plugin.digest) or (
-            plugin.content is None and other != plugin
-        ):
-            raise ValueError(
-                f'"{other.source}" and "{plugin.source}" would both be called {name}. Rename one.'
+def adopt_own(settings: Settings, design: Design, tasks: list[Task], notify: Callable[[str], None]) -> None:
+    """Raises InputError."""
+    plugins = settings.plugins
+    wanted: list[tuple[Kind, str]] = [("model", s.name) for s in settings.all_specs if kind_of(s.name) == OWN]
+    wanted += [("policy", one.name) for one in settings.conditions if isinstance(one.policy, OwnPolicy)]
+    for kind, name in wanted:
+        if plugins.code(kind, name) is None:
+            raise InputError(
+                f"{name} is a {kind} of your own, and its code is not given. Name it as FILE.py:NAME, or "
+                "pass it to deliberation.run."
             )
-        return name
+
+    for (kind, name), plugin in plugins.loaded.items():
+        before = design.own.get(key := f"{kind} {name}")
+        if kind in ("role", "prompts"):
+            if plugin.content is None and not before:
+                built_in = f" The built-in role is {min(ROLES)}." * (kind == "role")
+                raise InputError(f"{kind} {name}: there is no {plugin.source}.{built_in}")
+            if before and before.content != plugin.content:
+                if plugin.content and plugin.source:
+                    raise InputError(
+                        f"{plugin.source} differs from the {key} that this experiment ran. Undo the change, "
+                        "or give it another name."
+                    )
+                notify(f"this experiment's own copy of the {key} is used.")
+                continue
+        if kind == "model" and name in design.asked and before:
+            _require_same_model(name, before, plugin, notify)
+        source = moved(kind, plugin.source, partial(seen_from, settings.folder)) or (
+            before.source if before else ""
+        )
+        design.own[key] = StoredPlugin(source, plugin.content, plugin.digest or _kept_digest(before, plugin))
+    one_of_each_family = {task.family: task for task in tasks}.values()
+    for (kind, name), task in product(plugins.loaded, one_of_each_family):
+        if kind == "prompts":
+            try:
+                Prompts(design.templates, design.contents).try_out(name, task)
+            except ValueError as error:
+                raise InputError(f"prompts {name}: {error}") from None
 
 
-def _read_role(path: Path) -> str:
-    if not (text := read_text(path).strip()):
-        raise ValueError("the role is empty. Write what the seat should be told.")
-    return text
+def _require_same_model(name: str, before: StoredPlugin, now: Plugin, notify: Callable[[str], None]) -> None:
+    if before.differs_from(now):
+        raise InputError(
+            f"{name} has changed since this experiment ran it. Give it another name. If it answers as it "
+            f'did, give it the attribute version = "{before.content}" instead.'
+        )
+    if now.digest:
+        unseen = "data files, services and installed packages"
+        if not comparable(before.digest, now.digest):
+            unseen = f"other modules, {unseen}"
+        notify(
+            f"the stored replies of {name} are used again. A change in the {unseen} that it uses "
+            "cannot be seen."
+        )
 
 
-def _read_prompts(folder: Path) -> dict[str, str]:
-    files = [f"{name}.jinja" for name in TEMPLATES]
-    templates = {}
-    for path in sorted(folder.iterdir()) if folder.is_dir() else ():
-        name = path.name.lower().replace("-", "_")
-        if ".jinja" in name and name[0] != "." and name[-1] != "~":
-            if name not in files or name.removesuffix(".jinja") in templates:
-                raise ValueError(f'"{path.name}" is not the name of a template. {suggest(name, files)}')
-            templates[name.removesuffix(".jinja")] = read_text(path).strip()
-    if not templates:
-        raise ValueError(f"prompts are a folder that holds {' or '.join(files)}.")
-    return templates
+def _kept_digest(before: StoredPlugin | None, now: Plugin) -> str | None:
+    """While a stated version vouches for the code, the digest of what ran is kept."""
+    return before.digest if before and before.content == now.content else None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..protocol.condition import Condition
-from ..tasks.mirror import LAYOUTS
+from ..tasks.code.sets import LAYOUTS
 from ..tasks.task import Task
 
 # Each is one question to each seat, with no talk.

@@ -13,7 +13,7 @@ from contextlib import suppress
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any
 
-from .imports import is_own, own_modules
+from .loading import is_own, own_modules
 
 PYTHON = "{}.{}".format(*sys.version_info)
 

@@ -1,14 +1,67 @@
-"""Loading a user's class, and saying where it failed."""
+"""Loading a user's class, telling their modules from installed ones, and saying where their code failed."""
 
+import ast
 import importlib
 import runpy
+import site
 import sys
+import sysconfig
 import traceback
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from ..errors import DeliberationError
+from ..protocol.policies import Decision, History, Policy
 from ..text import suggest
-from .imports import imported_by, is_own, own_modules
+
+PACKAGE = str(Path(__file__).parents[1])
+INSTALLED = [sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages(), PACKAGE]
+
+
+def is_own(file: str) -> bool:
+    """Whatever is not part of Python, of this package or of an installed one. A notebook's cell counts."""
+    path = Path(file)
+    installed = "site-packages" in path.parts or any(map(path.is_relative_to, INSTALLED))
+    return not installed and not file.startswith("<frozen")
+
+
+def imported_by(file: Path) -> set[str]:
+    """The top-level names, wherever in the file they are imported."""
+    names: set[str] = set()
+    with suppress(OSError, SyntaxError, ValueError):  # importing it will say so
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                names.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                names.add(node.module)
+    return {name.partition(".")[0] for name in names}
+
+
+def own_modules(names: Iterable[str]) -> dict[str, list[Path]]:
+    """The files of those that are the user's own, and of their own imports in turn. Nothing is run."""
+    found: dict[str, list[Path]] = {}
+    waiting = set(names)
+    while waiting:
+        name = waiting.pop()
+        found[name] = _files(name)
+        waiting |= {other for file in found[name] for other in imported_by(file)} - found.keys()
+    return {name: files for name, files in sorted(found.items()) if files}
+
+
+def _files(name: str) -> list[Path]:
+    try:
+        spec = find_spec(name)
+    except (ImportError, ValueError):
+        return []
+    if spec and spec.submodule_search_locations:
+        folders = filter(is_own, spec.submodule_search_locations)
+        return [file for folder in folders for file in sorted(Path(folder).rglob("*.py"))]
+    return [Path(spec.origin)] if spec and spec.has_location and spec.origin and is_own(spec.origin) else []
+
 
 _folders: set[str] = set()  # that we put on the import path
 _modules: set[str] = set()  # that files import from those folders
@@ -83,3 +136,36 @@ def described(error: BaseException) -> str:
     frame = next((one for one in frames if is_own(one.filename)), None)
     where = f" ({Path(frame.filename).name}, line {frame.lineno})" if frame else ""
     return f"{type(error).__name__}: {error!s:.300}".rstrip(". :") + f"{where}."
+
+
+@dataclass(frozen=True)
+class CheckedPolicy:
+    name: str
+    code: Policy
+
+    def decide(self, history: History) -> Decision:
+        """It is asked twice, since forking and resuming are sound only if it answers alike."""
+        decision = self._ask(history)
+        if self._ask(history).share != decision.share:
+            raise DeliberationError(
+                f"{self.name} gave two different decisions for the same history. A policy must keep no "
+                "state, and draw no random numbers."
+            )
+        return decision
+
+    def _ask(self, history: History) -> Decision:
+        try:
+            decision = self.code.decide(history)
+        except Exception as error:
+            raise DeliberationError(f"{self.name} raised {described(error)}") from error
+        if not isinstance(decision, Decision) or not _is_yes_or_no(decision.share):
+            raise DeliberationError(
+                f"{self.name} returned {decision!r:.80}. Return Decision(True, reason) or "
+                "Decision(False, reason)."
+            )
+        return Decision(bool(decision.share), str(decision.reason).encode(errors="replace").decode())
+
+
+def _is_yes_or_no(value: object) -> bool:
+    """NumPy's own bool counts."""
+    return type(value).__name__ == "bool"

@@ -21,8 +21,7 @@ from .policies import (
     Shares,
     Window,
 )
-from .seats import Seat, solo_seats, team_seats, vote_seats
-from .team import Team, parts, with_settings
+from .team import Seat, Team, parts, solo_seats, team_seats, vote_seats, with_settings
 
 PAPER_POLICIES = ("NEVER", "FIXED_DELAY_3", "FIXED_DELAY_2", "FIXED_DELAY_1", "ALWAYS", "ADAPTIVE")
 PAPER_TEAM = Team()

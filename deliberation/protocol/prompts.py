@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import StrictUndefined, Template
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from ..tasks.code.tools import Look, Result, toolbox
 from ..tasks.task import Task
-from ..tasks.tools import Look, Result, toolbox
 from .families import CODE, Family, family_of
 from .tools import LOOKS_A_STEP, first_steps, steps_in
 

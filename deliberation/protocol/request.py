@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from ..model_names import CONFEDERATE, OWN, SIMULATED, kind_of
-from ..tasks.patch import SCHEMA as PATCH_SCHEMA
+from ..tasks.code.patch import SCHEMA as PATCH_SCHEMA
+from ..tasks.code.tools import toolbox
 from ..tasks.task import Task
-from ..tasks.tools import toolbox
 from .condition import Condition
 from .families import family_of
 from .scratchpad import Scratchpad, schema

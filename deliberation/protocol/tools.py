@@ -10,8 +10,8 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 
+from ..tasks.code.tools import Look
 from ..tasks.task import Task
-from ..tasks.tools import Look
 from .team import Team
 
 DEFAULT_STEPS = 8

@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
-from ..tasks.patch import Patch
-from ..tasks.tools import Look, Result, toolbox
+from ..tasks.code.patch import Patch
+from ..tasks.code.tools import Look, Result, toolbox
 from .prompts import Prompts
 from .request import Message, Reply, Request
 from .scratchpad import Scratchpad, parse

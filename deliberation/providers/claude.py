@@ -1,25 +1,26 @@
-"""Claude, through the official SDK."""
+"""Claude, live and in Message Batches, through the official SDK. Each method is one attempt."""
 
+import json
 import os
-from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
+from contextlib import aclosing, asynccontextmanager, contextmanager
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 import anthropic
 import httpx2
+from anthropic.types.messages import MessageBatchResult
 
 from ..errors import ModelError
 from ..protocol.request import Reply, Request, Stop, Usage
-from .client import BatchApi, CallError, Limit, TransientError
-from .completions import Json
+from .client import BatchApi, BatchCancelledError, CallError, GoneError, Limit, TransientError
 from .dialect import Dialect, Negotiation, as_sent
 from .failures import classify, disconnected
 from .names import room_of
 from .prices import REGIONAL
 from .provider import Target
-from .reply_text import json_in
+from .replies import Json, json_in
 
 KEY = "the key in ANTHROPIC_API_KEY"
 DIALECT = Dialect(enum_limit=100, has_other_room_field=False)
@@ -85,8 +86,6 @@ class Claude:
         return replace(reply, sent=as_sent(body | {"stream": True} if streamed else body, instruction))
 
     def batches(self) -> BatchApi:
-        from .claude_batches import ClaudeBatches
-
         return ClaudeBatches(self)
 
     async def _create(self, body: Json) -> Json:
@@ -198,3 +197,86 @@ def read(message: Json) -> Reply:
             rate=0 if free else REGIONAL if usage.get("inference_geo") == "us" else 1,
         ),
     )
+
+
+ENVELOPE = 100  # bytes around a request's parameters
+
+
+class ClaudeBatches:
+    def __init__(self, model: Claude) -> None:
+        self.model, self.batches = model, model.client.messages.batches
+
+    def parameters(self, request: Request, cache: bool) -> tuple[dict[str, Any], int]:
+        """Waves are often more than five minutes apart."""
+        hour = {"type": "ephemeral", "ttl": "1h"} if cache else None
+        body = parameters(self.model.model_id, request, DIALECT, hour)
+        return body, len(json.dumps(body)) + ENVELOPE
+
+    async def create(self, requests: Mapping[str, Any]) -> str:
+        with explained():
+            made = await self.batches.create(
+                requests=[{"custom_id": name, "params": body} for name, body in requests.items()]
+            )
+            if not isinstance(made.id, str):
+                raise TypeError
+            return made.id
+
+    async def of_size(self, size: int, since: float) -> list[str]:
+        found = []
+        with explained():
+            async for batch in self.batches.list(limit=100):  # newest first
+                if batch.created_at.timestamp() < since:
+                    break
+                counts = batch.request_counts
+                ended = counts.succeeded + counts.errored + counts.canceled + counts.expired
+                if counts.processing + ended == size and not batch.archived_at:
+                    found.append(batch.id)
+        return found
+
+    async def has_ended(self, remote: str) -> bool:
+        with _about_a_batch():
+            batch = await self.batches.retrieve(remote)
+            if batch.archived_at:
+                raise GoneError
+            return batch.processing_status.lower() == "ended"
+
+    async def an_id(self, remote: str) -> str:
+        async with aclosing(self.results(remote)) as results:
+            async for custom_id, _ in results:
+                return custom_id
+        raise TransientError(f"the results of {remote} are empty")
+
+    async def results(self, remote: str) -> AsyncGenerator[tuple[str, Reply | Exception], None]:
+        with _about_a_batch():
+            lines = await self.batches.results(remote)
+            try:
+                async for line in lines:
+                    yield str(line.custom_id), _outcome(line.result)
+            finally:
+                await lines.close()
+
+
+@contextmanager
+def _about_a_batch() -> Iterator[None]:
+    with explained():
+        try:
+            yield
+        except anthropic.NotFoundError:
+            raise GoneError from None
+
+
+def _outcome(result: MessageBatchResult) -> Reply | Exception:
+    """Only a request that succeeded is billed."""
+    match result.type:
+        case "succeeded":
+            try:
+                return read(result.message.to_dict(mode="json", warnings=False))
+            except (TransientError, ValueError, TypeError, AttributeError):
+                return TransientError("its result was not a message", may_be_billed=True)
+        case "errored":
+            return classify(200, result.error.to_dict(warnings=False), {}, KEY)
+        case "canceled":
+            return BatchCancelledError("its batch was cancelled")
+        case "expired":
+            return TransientError("its batch expired")
+    return TransientError(f"its result was {result.type}", may_be_billed=True)

@@ -1,6 +1,7 @@
 """The seam between the round loop and whatever answers it."""
 
-from collections.abc import AsyncGenerator, Mapping
+import re
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from ..protocol.request import Reply, Request, Usage
@@ -82,3 +83,34 @@ class BatchCancelledError(Exception):
 
 class GoneError(Exception):
     """The server has no such batch, or no longer has its results."""
+
+
+CUT = "the server cut the conversation to fit its context"
+WORD = re.compile(r"[^\W_]+")  # is at least one token
+LEAST_CONTEXT = 256  # tokens. A smaller count is no count at all, and contexts come in multiples of it
+
+
+def dropped_messages(texts: Sequence[str], tokens: int, before: tuple[int, int]) -> bool:
+    """Whether the count of a prompt's tokens is too low, as a whole or for what was added to it.
+
+    `before` is how many of the texts the conversation had when it was last counted, and that count.
+    """
+    messages, counted = before
+    added = "\n".join(texts[messages:])
+    if not (tokens and added) or max(tokens, counted) < LEAST_CONTEXT:
+        return False
+    # Real counts are about half as large again as the lower of these two.
+    return tokens - counted < 0.18 * len(added) and tokens - counted < 0.9 * len(WORD.findall(added))
+
+
+def ran_out_of_context(reply: Reply, room: int) -> bool:
+    """Whether it stopped well short of its room, at the very end of a context."""
+    usage, sent = reply.usage, reply.sent or {}
+    room = sent.get("max_tokens") or sent.get("max_completion_tokens") or room  # a server may allow less
+    stopped_short = reply.stop == "truncated" and 0 < usage.output < 0.9 * room
+    return stopped_short and fills_a_context(usage.input + usage.output)
+
+
+def fills_a_context(tokens: int) -> bool:
+    """About one count in fifty does so by chance."""
+    return tokens > 2 and min(over := tokens % LEAST_CONTEXT, LEAST_CONTEXT - over) <= 2

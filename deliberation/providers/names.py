@@ -7,8 +7,7 @@ from pathlib import Path
 from ..model_names import kind_of
 from ..paths import seen_from
 from ..protocol.request import Request
-from .model_limits import ModelLimits
-from .provider import Provider
+from .provider import ModelLimits, Provider
 from .registry import PROVIDERS
 
 

@@ -13,7 +13,7 @@ import openai
 
 from ..errors import ModelError
 from ..protocol.request import Reply, Request
-from . import completions
+from . import replies
 from .client import CallError, TransientError
 from .dialect import Dialect, Negotiation, as_sent
 from .failures import classify, disconnected
@@ -105,17 +105,17 @@ class OpenAICompatible:
                 # A server may answer a request for a stream with an error, or a whole reply, as plain JSON.
                 if not (body.get("stream") and "event-stream" in response.headers.get("content-type", "")):
                     whole: Any = await response.json()
-                    return completions.read(whole, sent, self.credentials)
+                    return replies.read(whole, sent, self.credentials)
                 async for chunk in await response.parse(to=openai.AsyncStream[dict[str, Any]]):
                     chunks.append(chunk)
-            return completions.read(completions.joined(chunks), sent, self.credentials)
+            return replies.read(replies.joined(chunks), sent, self.credentials)
         except openai.APIStatusError as error:
             raise classify(error.status_code, error.body, error.response.headers, self.credentials) from None
         except (openai.APIConnectionError, httpx2.RequestError) as error:
             raise disconnected(error) from None
         except openai.APIError as error:  # in the middle of a stream
-            broken = completions.joined([*chunks, {"error": error.body or error.message}])
-            return completions.read(broken, sent, self.credentials)
+            broken = replies.joined([*chunks, {"error": error.body or error.message}])
+            return replies.read(broken, sent, self.credentials)
         except (ValueError, TypeError, AttributeError, LookupError):
             raise TransientError(
                 "the server's answer was not a chat completion", may_be_billed=True

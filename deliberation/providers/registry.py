@@ -11,9 +11,16 @@ from ..model_names import OWN, SIMULATED, TRACER
 from . import custom, simulated, tracer
 from .dialect import Dialect
 from .local import models as local_models
-from .model_limits import OPENAI_REASONERS, ModelLimits, claude_limits, openai_limits
 from .prices import REGIONAL, CacheRates, claude_price, listed_price, vertex_price
-from .provider import Concurrency, Provider, Target
+from .provider import (
+    OPENAI_REASONERS,
+    Concurrency,
+    ModelLimits,
+    Provider,
+    Target,
+    claude_limits,
+    openai_limits,
+)
 
 
 def _connect_from(module: str, function: str = "connect") -> Callable[[Target], Any]:

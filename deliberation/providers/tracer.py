@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 from ..protocol.request import Reply, Request
 from ..protocol.tools import LOOKS_A_STEP
+from ..tasks.code.traces.mechanisms import Mechanism, mechanisms
+from ..tasks.code.traces.program import BUS
 from ..tasks.task import NOWHERE, Role, file_of
-from ..tasks.traces.mechanisms import Mechanism, mechanisms
-from ..tasks.traces.program import BUS
 from .provider import Target
 from .simulated import made_up_reply
 

@@ -1,5 +1,6 @@
 """Opening an experiment's SQLite file, to write or only to read."""
 
+import hashlib
 import re
 import shutil
 import sqlite3
@@ -171,3 +172,16 @@ def _explained(path: Path) -> Iterator[None]:
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
             raise InputError(f"{path} is damaged ({error}). Restore it from a copy.") from None
         raise DeliberationError(f"{path}: {error}. What it holds so far is safe.") from None
+
+
+def hash_of(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()[:16]
+
+
+def keep_text(db: sqlite3.Connection, text: str) -> int:
+    """The text's id. It is added if it is new."""
+    digest = hash_of(text)
+    row = db.execute("SELECT id FROM texts WHERE hash = ?", (digest,)).fetchone()
+    if row is None:
+        return db.execute("INSERT INTO texts VALUES (NULL, ?, ?)", (digest, text)).lastrowid or 0
+    return int(row[0])

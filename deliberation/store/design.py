@@ -14,10 +14,9 @@ from ..plugins.plugin import Plugin
 from ..protocol.condition import condition_of
 from ..protocol.request import Run, Sampling
 from ..providers.prices import StatedPrice
-from ..tasks.snapshot import read_snapshot
 from ..tasks.task import Task
 from .database import DamagedError
-from .snapshots import pack, unpack
+from .snapshots import pack, read_snapshot, unpack
 from .stopping import StoppingRule
 
 # A condition on `calls`. A confederate's turns are stored there too, and nobody was asked for them.

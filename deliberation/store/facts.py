@@ -13,7 +13,7 @@ from ..protocol.condition import condition_of
 from ..protocol.policies import Decision
 from ..protocol.request import Message
 from ..protocol.tools import split_looks
-from ..tasks.patch import Grade, Patch
+from ..tasks.code.patch import Grade, Patch
 from .database import DamagedError, reading
 from .design import ASKED, Design, read_design
 from .grades import Grading, read_grades

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..tasks.patch import Grade
+from ..tasks.code.patch import Grade
 from ..text import one_line
 
 MAX_CAUSE = 500  # characters. A patch can choose its own last words

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from ..protocol.loop import Round
 from ..protocol.request import Reply, Request, Run, Usage
 from ..protocol.turn import Step, Turn
+from .database import keep_text
 from .design import models_asked
-from .texts import keep_text
 
 IDENTITY = "model = ? AND task = ? AND condition = ? AND replicate = ?"
 CALL = "(SELECT id FROM calls WHERE key = ?)"

@@ -15,11 +15,11 @@ from ..protocol.condition import condition_of
 from ..protocol.policies import Decision, History, OwnPolicy
 from ..protocol.prompts import Prompts
 from ..protocol.request import Request, Run
+from .database import hash_of
 from .design import Design
 from .facts import StoredRun
 from .journal import Journal
 from .playthrough import Playthrough
-from .texts import hash_of
 
 RECORD = ("steps", "turns", "decisions")  # the tables that playing a round fills, in the order played
 CALLS = ("earlier_call", "call")  # their columns that name a call, in the order asked

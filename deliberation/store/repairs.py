@@ -9,12 +9,12 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import groupby
 
 from ..protocol.condition import condition_of
-from ..providers.context import CUT, dropped_messages, fills_a_context
+from ..providers.client import CUT, dropped_messages, fills_a_context
 from ..providers.registry import PROVIDERS
-from ..providers.reply_text import MODELS_OWN, json_in
+from ..providers.replies import MODELS_OWN, json_in
 from ..text import count
+from .database import keep_text
 from .journal import Journal
-from .texts import keep_text
 
 # Of `calls`. Where a second try made a valid turn, the first is left as it is.
 IN_USE = "length(key) = 32"

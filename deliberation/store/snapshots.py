@@ -8,8 +8,18 @@ import json
 import sqlite3
 from itertools import groupby
 
+from ..tasks.questions.task import QuestionTask
 from ..tasks.task import Task, file_of
-from .texts import keep_text
+from .database import keep_text
+
+CLASSES: dict[str, type[Task]] = {"code": Task, "questions": QuestionTask}
+
+
+def read_snapshot(text: str) -> Task:
+    """One with no family is code, as all were in the first release."""
+    values = dict(json.loads(text))
+    return CLASSES[values.get("family", "code")].model_validate(values)
+
 
 SMALL = 20_000  # characters of source
 

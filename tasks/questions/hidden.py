@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from ..entry import Claim
+from ..code.entry import Claim
 from ..shuffling import shuffled
 from ..task import Task
 from .task import QuestionTask

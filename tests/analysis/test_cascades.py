@@ -3,7 +3,7 @@
 import pytest
 
 import deliberation
-from deliberation.analysis.units import records
+from deliberation.analysis.estimates.units import records
 from tests.analysis.test_paired import dose
 
 

@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 import deliberation
-from deliberation.analysis.units import records
-from deliberation.analysis.wording import finding
+from deliberation.analysis.estimates.units import records
+from deliberation.analysis.words.wording import finding
 from deliberation.providers.client import RejectedError
 from tests.analysis.test_paired import dose
 

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import deliberation
-from deliberation.analysis.findings import comparisons, findings
-from deliberation.analysis.setting import setting
+from deliberation.analysis.words.findings import comparisons, findings
+from deliberation.analysis.words.setting import setting
 
 TWO = {"policies": ["never", "always"], "rounds": 1}
 

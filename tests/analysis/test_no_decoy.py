@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import deliberation
-from deliberation.analysis.curve_figure import draw_curve
+from deliberation.analysis.figures.curve import draw_curve
 from tests.questions import LAYOUTS, PROFILES, asked, report, write
 
 TWO_POLICIES = ("--policy", "never", "--policy", "always", "--rounds", 1)

@@ -6,9 +6,9 @@ from scipy import stats
 
 import deliberation
 from benchmarks import coverage
-from deliberation.analysis.intervals import holm
-from deliberation.analysis.scopes import Effect
-from deliberation.analysis.units import records
+from deliberation.analysis.estimates.units import records
+from deliberation.analysis.stats.intervals import holm
+from deliberation.analysis.stats.scopes import Effect
 from deliberation.providers.client import RejectedError
 from deliberation.tasks.catalog import find
 

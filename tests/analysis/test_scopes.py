@@ -5,8 +5,8 @@ import json
 import pytest
 
 import deliberation
-from deliberation.analysis.units import records
-from deliberation.analysis.wording import effect_words, finding, scope
+from deliberation.analysis.estimates.units import records
+from deliberation.analysis.words.wording import effect_words, finding, scope
 from deliberation.tasks.catalog import find
 from tests.analysis.test_paired import dose
 

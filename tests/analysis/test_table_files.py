@@ -10,10 +10,9 @@ from pathlib import Path
 import pytest
 
 import deliberation
-from deliberation.analysis.latex import floats
-from deliberation.analysis.tables import Table
-from deliberation.api.curve import document
-from deliberation.api.table_files import write_tables
+from deliberation.analysis.words.latex import floats
+from deliberation.analysis.words.tables import Table
+from deliberation.commands.curve import document, write_tables
 from deliberation.text import percent
 from tests.helpers import copy_task
 

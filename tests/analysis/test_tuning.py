@@ -6,7 +6,7 @@ import pytest
 
 import deliberation
 from benchmarks.tuning import drawn
-from deliberation.analysis.tuning import PLAIN, tuned
+from deliberation.analysis.estimates.tuning import PLAIN, tuned
 from deliberation.outcomes.what_if import what_if
 
 SWEEP = {"schedules": True, "rounds": 3}

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import deliberation
-from deliberation.analysis.units import records
+from deliberation.analysis.estimates.units import records
 from deliberation.tasks.catalog import find
 from tests.analysis.test_paired import dose
 from tests.helpers import spent, sql

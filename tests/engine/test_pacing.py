@@ -6,8 +6,8 @@ import selectors
 
 import pytest
 
+from deliberation.engine.cancellation import StopSignal
 from deliberation.engine.pacing import Pacer
-from deliberation.engine.stopping import StopSignal
 from deliberation.protocol.request import Usage
 from deliberation.providers.claude import read_limits
 from tests.server import Limits, deterministic, error

@@ -2,7 +2,7 @@ import pytest
 
 from deliberation.outcomes.patches import Proposal, team_patch
 from deliberation.store.facts import StoredTurn
-from deliberation.tasks.patch import Patch
+from deliberation.tasks.code.patch import Patch
 
 A, B = "a.py::f", "b.py::g"
 

@@ -7,7 +7,7 @@ import pytest
 
 import deliberation
 from deliberation.tasks.catalog import built_in
-from deliberation.tasks.folder import load_folder
+from deliberation.tasks.code.folder import load_folder
 from tests.helpers import DECOY, OTHER, TRUTH, VIEWS, copy_task, edit, view_of
 from tests.server import Say, scratchpad
 

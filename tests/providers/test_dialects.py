@@ -7,7 +7,7 @@ import pytest
 from aiohttp import web
 
 import deliberation
-from deliberation.providers.reply_text import json_in
+from deliberation.providers.replies import json_in
 from tests.helpers import DECOY, ONE_TURN, TRUTH, spent, sql
 from tests.server import SERVICES, Say, error, hashed, scratchpad
 

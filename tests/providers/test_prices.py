@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from deliberation.planning.terms import price_of
+from deliberation.cost.terms import price_of
 from deliberation.protocol.request import Usage
 from deliberation.providers.prices import dollars
 from tests.helpers import spent, sql

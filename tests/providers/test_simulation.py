@@ -9,16 +9,14 @@ from scipy import stats
 
 import deliberation
 from benchmarks import coverage
-from deliberation.analysis.power import power
-from deliberation.planning.calibration import calibrated, population
-from deliberation.planning.exact_simulation import TASK, Chain
+from deliberation.analysis.stats.power import power
+from deliberation.commands.power.simulation import TASK, Chain, calibrated, population
 from deliberation.protocol.condition import PAPER_POLICIES, parse_condition
 from deliberation.protocol.loop import deliberate
 from deliberation.protocol.prompts import Prompts, built_in_templates
 from deliberation.protocol.request import Run, Sampling
 from deliberation.protocol.verdict import verdict
-from deliberation.providers.simulated import Simulated
-from deliberation.providers.traits import Traits
+from deliberation.providers.simulated import Simulated, Traits
 
 PROMPTS = Prompts(built_in_templates())
 

@@ -8,14 +8,14 @@ from pathlib import Path
 import pytest
 
 import deliberation
-from deliberation.analysis.findings import findings
+from deliberation.analysis.words.findings import findings
 from deliberation.protocol.condition import condition_of
 from deliberation.protocol.prompts import Prompts, built_in_templates
 from deliberation.protocol.request import Message, Request, Run, Sampling
 from deliberation.providers.tracer import Tracer
 from deliberation.tasks.catalog import load
-from deliberation.tasks.traces.dials import Dials
-from deliberation.tasks.traces.generator import generate
+from deliberation.tasks.code.traces.dials import Dials
+from deliberation.tasks.code.traces.generator import generate
 from tests.helpers import sql
 from tests.planning.test_dry_run import ranges
 from tests.server import of_length

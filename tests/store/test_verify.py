@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 import deliberation
-from deliberation.api.verify import verify
+from deliberation.commands.verify import verify
 from deliberation.store import database
-from deliberation.store.texts import hash_of, keep_text
+from deliberation.store.database import hash_of, keep_text
 from tests.explorers import explorer, large_task
 from tests.helpers import DECOY, TRUTH, sql
 from tests.server.script import Say, error, hashed

@@ -15,10 +15,10 @@ import pytest
 
 from deliberation.errors import InputError
 from deliberation.tasks.catalog import read
-from deliberation.tasks.folder import read_folder
-from deliberation.tasks.grading import Grade, digest_of_tests, grader_for
-from deliberation.tasks.sandbox import sandbox_for
-from deliberation.tasks.trial import Trials
+from deliberation.tasks.code.folder import read_folder
+from deliberation.tasks.proving.grading import Grade, digest_of_tests, grader_for
+from deliberation.tasks.proving.sandbox import sandbox_for
+from deliberation.tasks.proving.trial import Trials
 from tests.helpers import wait_until
 from tests.tasks.conftest import TASK
 from tests.tasks.repositories import history

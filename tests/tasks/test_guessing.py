@@ -13,8 +13,8 @@ from functools import cache
 import pytest
 
 from deliberation.tasks.catalog import built_in
-from deliberation.tasks.folder import load_folder
-from deliberation.tasks.symbols import symbols
+from deliberation.tasks.code.folder import load_folder
+from deliberation.tasks.code.symbols import symbols
 from deliberation.tasks.task import Task
 
 TASKS = [load_folder(folder) for folder in built_in().values()]

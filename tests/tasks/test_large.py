@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from deliberation.store.facts import read_facts
-from deliberation.tasks.folder import NEUTRAL_REPORT, load_folder
-from deliberation.tasks.views import deal
+from deliberation.tasks.code.folder import NEUTRAL_REPORT, load_folder
+from deliberation.tasks.code.views import deal
 from tests.tasks.repositories import history
 
 CODE = "def f():\n    return 1\n"

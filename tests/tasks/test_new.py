@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deliberation.tasks.catalog import built_in
-from deliberation.tasks.folder import NEUTRAL_REPORT, load_folder
-from deliberation.tasks.views import deal
+from deliberation.tasks.code.folder import NEUTRAL_REPORT, load_folder
+from deliberation.tasks.code.views import deal
 
 BUGGY, FIXED = "def f():\n    return 1\n", "def f():\n    return 2\n"
 OTHER = "def g():\n    return 0\n"
@@ -120,8 +120,8 @@ def test_single_files_may_have_any_names_and_line_ends(cli, write):
     ],
 )
 def test_a_large_project_is_refused_until_the_files_to_keep_are_named(new, bulk, monkeypatch):
-    monkeypatch.setattr("deliberation.tasks.selection.MAX_FILES", 100)
-    monkeypatch.setattr("deliberation.tasks.selection.MAX_SOURCE_BYTES", 200_000)
+    monkeypatch.setattr("deliberation.tasks.authoring.selection.MAX_FILES", 100)
+    monkeypatch.setattr("deliberation.tasks.authoring.selection.MAX_SOURCE_BYTES", 200_000)
     both = bulk | {"pkg/b.py": OTHER, "pkg/c.py": OTHER, "pkg/test_b.py": "", "d.py": OTHER}
     assert new(both=both).refused("too large", "--keep", "The fix touches a.py.")
     assert new("--keep", "./a.py", "--keep", "pkg/", "--keep", "d*.py").status == 0

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from deliberation.tasks.folder import load_folder
+from deliberation.tasks.code.folder import load_folder
 from tests.tasks.repositories import git
 
 BUGGY, FIXED = "def f():\n    return 1\n", "def f():\n    return 2\n"
@@ -68,7 +68,7 @@ def test_a_committed_link_or_test_is_not_source(cli, commit):
 
 
 def test_a_large_repository_is_refused_until_the_files_to_keep_are_named(cli, commit, monkeypatch):
-    monkeypatch.setattr("deliberation.tasks.selection.MAX_SOURCE_BYTES", 200_000)
+    monkeypatch.setattr("deliberation.tasks.authoring.selection.MAX_SOURCE_BYTES", 200_000)
     commit({"huge.py": "(" * 300_000})
     commit({"lib/a.py": BUGGY})
     assert new(cli, "HEAD").refused("--keep", "The fix touches lib/a.py.")

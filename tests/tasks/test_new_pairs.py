@@ -2,7 +2,7 @@
 
 import pytest
 
-from deliberation.tasks.folder import load_folder
+from deliberation.tasks.code.folder import load_folder
 
 # A template, what the buggy and the fixed version have at each §, and the truth.
 PAIRS = {

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from deliberation.tasks.folder import load_folder, read_folder
+from deliberation.tasks.code.folder import load_folder, read_folder
 from tests.tasks.repositories import history
 
 BUGGY = "def total(prices):\n    return sum(prices[1:])\n\n\ndef size(prices):\n    return len(prices)\n"
@@ -140,7 +140,7 @@ def test_the_package_has_its_data_and_the_modules_that_were_not_kept(cli, new):
 
 
 def test_data_past_the_limit_is_left_out_by_name(new, monkeypatch):
-    monkeypatch.setattr("deliberation.tasks.testbed.MAX_BYTES", 1000)
+    monkeypatch.setattr("deliberation.tasks.authoring.selection.MAX_TESTBED_BYTES", 1000)
     history(START | {"film.bin": "x" * 1000, "rates.csv": "1"}, FIX)
     assert "which is full: film.bin." in new().err
     assert Path("mine/testbed/rates.csv").exists()

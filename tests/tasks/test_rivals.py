@@ -6,7 +6,7 @@ Each edit here is a tempting workaround. Other code relies on what it changes, o
 import pytest
 
 from deliberation.tasks.catalog import read
-from deliberation.tasks.trial import Trials
+from deliberation.tasks.proving.trial import Trials
 
 RIVALS = [
     ("bulk-prices", "leaflet.py", "{start} or more", "{start + (start > 1)} or more"),

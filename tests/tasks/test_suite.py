@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 from deliberation.tasks.catalog import built_in
-from deliberation.tasks.folder import load_folder
+from deliberation.tasks.code.folder import load_folder
 
 TASKS = {name: load_folder(folder) for name, folder in built_in().items()}
 

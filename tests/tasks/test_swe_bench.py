@@ -4,7 +4,7 @@ from pathlib import Path
 import polars
 import pytest
 
-from deliberation.tasks.folder import read_folder
+from deliberation.tasks.code.folder import read_folder
 from tests.tasks.repositories import git, history
 
 CLONE = "clones/shop"

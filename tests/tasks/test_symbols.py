@@ -1,9 +1,9 @@
 import ast
 
 from deliberation.tasks.catalog import built_in
-from deliberation.tasks.changes import changed, same_program
-from deliberation.tasks.folder import load_folder
-from deliberation.tasks.symbols import symbols
+from deliberation.tasks.code.changes import changed, same_program
+from deliberation.tasks.code.folder import load_folder
+from deliberation.tasks.code.symbols import symbols
 
 SOURCE = '''
 """A docstring is no statement."""

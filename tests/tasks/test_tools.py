@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from deliberation.tasks.code.tools import LONGEST_RESULT, Look, Toolbox
 from deliberation.tasks.task import Task
-from deliberation.tasks.tools import LONGEST_RESULT, Look, Toolbox
 
 FEES = '''import math
 

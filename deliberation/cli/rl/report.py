@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from . import options
 
 if TYPE_CHECKING:
-    from ...api.foraging_report import Report
+    from ...commands.rl.foraging_report import Report
 
 
 def report(path: options.Folder) -> None:
@@ -15,7 +15,7 @@ def report(path: options.Folder) -> None:
 
     It needs no checkpoints, and trains nothing.
     """
-    from ...api import foraging
+    from ...commands.rl import foraging
 
     show(foraging.report(path), path, "outcomes", "contrasts", "gate", "timing", "controls", "claims")
 

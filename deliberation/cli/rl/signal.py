@@ -85,7 +85,7 @@ def signal(
     if out and out.suffix.lower() not in FORMATS:
         raise InputError(f"--out {out} must end in .png, .svg or .pdf.")
 
-    from ...api import signaling
+    from ...commands.rl import signaling
     from ..terminal import note, say
 
     if out is None and swept and not as_json:
@@ -144,7 +144,7 @@ def _require_watchable(flag: str, games: list[Game]) -> None:
 
 def _one_pair(game: Game, seed: int, episodes: int, speed: float | None, as_json: bool) -> int:
     """Play and print, live if there is a `speed`. Returns the episodes played, which Ctrl-C may cut short."""
-    from ...api import signaling
+    from ...commands.rl import signaling
     from ...rl.signaling.study import table
     from .signal_live import watch
     from .signal_tables import print_json, print_outcome, print_pair

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from ...analysis.intervals import Estimate
 from ...analysis.signaling.summary import OUTCOMES, QUANTILES, READOUTS, distribution, percent, shares, show
+from ...analysis.stats.intervals import Estimate
 from ...rl.signaling.settings import Game
 from ...rl.signaling.training import Training
 from ...text import count

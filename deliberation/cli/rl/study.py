@@ -8,7 +8,7 @@ from . import options
 from .report import above_bar, show
 
 if TYPE_CHECKING:
-    from ...api.foraging import Plan
+    from ...commands.rl.foraging import Plan
     from ...rl.foraging.workers import Place
 
 
@@ -33,7 +33,7 @@ def study(
 
     Run it again to resume, or with more seeds, modes or steps to extend the study.
     """
-    from ...api import foraging
+    from ...commands.rl import foraging
     from ...rl.foraging.modes import PAPER_MODES
     from ...rl.foraging.workers import Place
 
@@ -49,7 +49,7 @@ def study(
 def _print_forecast(plan: "Plan", place: "Place") -> None:
     from rich.filesize import decimal
 
-    from ...api.foraging import dry_run
+    from ...commands.rl.foraging import dry_run
     from ...text import count
     from ..terminal import say
 

@@ -21,7 +21,7 @@ def timing(
 
     This is the paper's timing ablation, for every finished run in the folder.
     """
-    from ...api.foraging import time_field
+    from ...commands.rl.foraging import time_field
     from ...rl.foraging.workers import Place
 
     show(time_field(path, at, Place(processes, scheduler), above_bar), path, "timing")

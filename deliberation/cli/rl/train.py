@@ -20,7 +20,7 @@ def train(
 
     Run it again to resume, or with more steps to train on. Runs with the same settings may share a folder.
     """
-    from ...api import foraging
+    from ...commands.rl import foraging
     from ...rl.foraging.workers import Place
 
     tasks = options.read_tasks([task])

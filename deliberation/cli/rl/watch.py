@@ -21,7 +21,7 @@ def watch(
     ] = None,
 ) -> None:
     """Animate an episode: agents, food, trails and the gate."""
-    from ...api.foraging_film import film
+    from ...commands.rl.foraging_film import film
     from ..terminal import say
 
     if out and (out.suffix.lower() != ".gif" or out.is_dir()):

@@ -7,9 +7,8 @@ import pytest
 from scipy import stats
 
 from deliberation.analysis.foraging import figures, intervals, tables
-from deliberation.analysis.foraging.claims import claims, controls
+from deliberation.analysis.foraging.claims import claims, controls, judge
 from deliberation.analysis.foraging.results import CONDITIONS, MODES, PAPER_MODES, Results
-from deliberation.analysis.foraging.verdicts import judge
 
 HALF, FULL = 4_980_736, 9_961_472
 

@@ -10,7 +10,7 @@ import deliberation
 from deliberation.cli import main
 from deliberation.protocol.request import Reply
 from deliberation.providers.simulated import Simulated
-from deliberation.tasks.patch import Grade
+from deliberation.tasks.code.patch import Grade
 from tests.helpers import sql
 
 
@@ -79,8 +79,10 @@ def mixed(tmp_path_factory):
         deliberation.run(
             models="sim", tasks="gaps-in-chats", teams="tools=2", patches=True, out=folder, **common
         )
-        patch.setattr("deliberation.api.grade.sandbox_for", lambda python, _: SimpleNamespace(python=python))
-        patch.setattr("deliberation.api.grade.grader_for", lenient_grader)
+        patch.setattr(
+            "deliberation.commands.patches.sandbox_for", lambda python, _: SimpleNamespace(python=python)
+        )
+        patch.setattr("deliberation.commands.patches.grader_for", lenient_grader)
         assert main(["grade", str(folder), "--task", "gaps-in-chats"]) == 0
     update = "UPDATE runs SET status = ?, cause = 'it was refused' WHERE condition = ? AND replicate = 1"
     for status, condition in (("failed", "NEVER+rounds=1"), ("unfinished", "ALWAYS+rounds=1")):

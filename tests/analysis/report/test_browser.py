@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import deliberation
-from deliberation.api.report import write_report
+from deliberation.commands.report import write_report
 from tests.browser import chromium
 from tests.helpers import DECOY, TRUTH
 

@@ -50,7 +50,7 @@ def test_when_source_does_not_fit_the_files_of_the_truth_and_the_decoy_come_firs
         for task in tasks
     }
     room = sum(len(task.files[name]) for task in tasks for name in key[task.name])
-    monkeypatch.setattr("deliberation.outcomes.material.MOST_SOURCE", room)
+    monkeypatch.setattr("deliberation.outcomes.excerpt.MOST_SOURCE", room)
     assert {name: set(task["files"]) for name, task in given(study)["tasks"].items()} == key
 
 

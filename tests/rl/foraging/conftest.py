@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from deliberation.analysis.foraging.tables import METHOD
-from deliberation.api import foraging_report
 from deliberation.cli import main
+from deliberation.commands.rl import foraging_report
 from deliberation.rl.foraging import jobs
 from deliberation.rl.foraging.settings import preset
 

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deliberation.tasks.questions.answers import standard
-from deliberation.tasks.questions.task import QuestionTask
+from deliberation.tasks.questions.task import QuestionTask, standard
 
 
 @pytest.mark.parametrize(

@@ -155,7 +155,7 @@ def test_a_missing_large_or_foreign_file_is_refused(run, monkeypatch):
     with Path("q.csv").open("wb") as stream:
         stream.truncate(250_000_001)
     assert run("--task", "q.csv").refused("limit of 250,000,000 bytes")
-    monkeypatch.setattr("deliberation.tasks.questions.tables.MAX_ROWS", 2)
+    monkeypatch.setattr("deliberation.tasks.questions.rows.MAX_ROWS", 2)
     for name in ("gsm8k.jsonl", "gsm8k.parquet", "gpqa.csv"):
         assert run("--task", write(name, LAYOUTS[name])).refused("limit of 2 rows")
 

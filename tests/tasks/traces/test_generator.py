@@ -13,12 +13,12 @@ import pytest
 
 from benchmarks.traces import rule_accuracies, suspects
 from deliberation.tasks.catalog import built_in_sets, load
-from deliberation.tasks.proof import prove
+from deliberation.tasks.code.traces.dials import Dials, read_name
+from deliberation.tasks.code.traces.generator import Trace, generate
+from deliberation.tasks.code.traces.mechanisms import mechanisms
+from deliberation.tasks.proving.proof import prove
+from deliberation.tasks.proving.trial import Trials
 from deliberation.tasks.task import file_of
-from deliberation.tasks.traces.dials import Dials, read_name
-from deliberation.tasks.traces.generator import Trace, generate
-from deliberation.tasks.traces.mechanisms import mechanisms
-from deliberation.tasks.trial import Trials
 from tests.helpers import copy_task
 
 

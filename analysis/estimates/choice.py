@@ -1,0 +1,163 @@
+"""Which policy to use. It goes by accuracy, since a team that never agrees is never captured."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Self
+
+import pandas as pd
+
+from ..stats.intervals import ALPHA, holm
+from ..stats.looks import Look
+from ..stats.scopes import LIKE_THESE, THESE, Effect, Rate, growth_needed
+from ..words.wording import NOT_ENOUGH, OPEN
+from .paired import contrasts
+from .units import (
+    DIFFERENCE,
+    REPLICATE,
+    SAMPLE,
+    TEAM,
+    Row,
+    complete,
+    frame,
+    groups,
+    look_at,
+    over_replicates,
+    rate_of,
+    records,
+    sample,
+    side_by_side,
+)
+
+MOST_FAILED = 0.1  # of the replicates
+Pair = tuple[str, str]
+Choice = tuple[str | None, str]  # a policy, if any, and why
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The policies' accuracies, and each one's lead over each later one."""
+
+    rates: dict[str, Rate]
+    leads: dict[Pair, Effect]
+
+    @classmethod
+    def of(cls, right: pd.DataFrame, look: Look) -> Self:
+        rates = {name: rate_of(right[name] == 1, look) for name in right.columns}
+        leads = {
+            (a, b): over_replicates(right[a] - right[b], DIFFERENCE, look) for a, b in combinations(rates, 2)
+        }
+        return cls(
+            {name: rate.on(THESE) for name, rate in rates.items() if rate},
+            {pair: lead.on(THESE) for pair, lead in leads.items() if lead},
+        )
+
+    def on(self, scope: str, growth: int = 1) -> "Contest":
+        return Contest(
+            {name: rate.on(scope).times(growth) for name, rate in self.rates.items()},
+            {pair: lead.on(scope).times(growth) for pair, lead in self.leads.items()},
+        )
+
+    @cached_property
+    def wins(self) -> list[Pair]:
+        """Each (winner, loser) that holds after Holm's correction over all pairs."""
+        adjusted = holm([lead.p for lead in self.leads.values()])
+        return [
+            (one, other) if lead.value > 0 else (other, one)
+            for ((one, other), lead), p in zip(self.leads.items(), adjusted, strict=True)
+            if p is not None and p < ALPHA
+        ]
+
+    @property
+    def beaten(self) -> list[str]:
+        return [name for name in self.rates if any(loser == name for _, loser in self.wins)]
+
+    def choose(self, doses: "pd.Series[float]", margin: float) -> Choice:
+        if not self.leads or any(lead.units < 2 for lead in self.leads.values()):
+            return None, NOT_ENOUGH
+        for name in self.rates:
+            if sum(winner == name for winner, _ in self.wins) == len(self.rates) - 1:
+                return name, "most accurate"
+        if all(rate.lowest() <= margin for rate in self.rates.values()):
+            return None, "rarely right"  # then any policy is within the margin, and that means nothing
+        beaten = self.beaten
+        for name in sorted(self.rates, key=lambda name: doses[name]):
+            if name not in beaten and self._holds_up(name, margin):
+                return name, "as accurate, with the fewest shares"
+        return None, "undecided"
+
+    def _holds_up(self, name: str, margin: float) -> bool:
+        """Any of the policies might pass by luck, so each gets a share of the error rate."""
+        tail = ALPHA / len(self.rates)
+        return all(
+            (-lead.lowest(tail) if pair[0] == name else lead.highest(tail)) < margin
+            for pair, lead in self.leads.items()
+            if name in pair
+        )
+
+
+def choices(runs: pd.DataFrame, margin: float) -> pd.DataFrame:
+    """For each model and team, the policy that the evidence supports, if any, and those that it rules out.
+
+    Only replicates that are complete under every policy count, so that all are judged on the same ones.
+    """
+    rows = [key | _choice(team, margin) for key, team in groups(runs, TEAM)]
+    columns = [*TEAM, "use", "because", "accuracy", "beaten", "compared", *SAMPLE, "kinds", "unconfirmed"]
+    columns += ["use_like_these", "because_like_these", "beaten_like_these"]
+    needed = dict.fromkeys(["replicates_needed", "tasks_needed"], "Int64")
+    return frame(rows, [*columns, *needed], ["accuracy"]).astype(needed)
+
+
+def _choice(team: pd.DataFrame, margin: float) -> Row:
+    right = side_by_side(team, "accuracy").dropna()
+    kinds = right.index.get_level_values("task").map(dict(zip(team["task"], team["kind"], strict=True)))
+    doses = complete(team).groupby(["condition", *REPLICATE])["dose"].mean().groupby("condition").mean()
+    failed = (team["status"] == "failed").groupby([team[name] for name in REPLICATE]).max().mean()
+    contest, size = Contest.of(right, look_at(team)), sample(right.index)
+
+    def chosen(contest: Contest) -> Choice:
+        use, because = contest.choose(doses, margin)
+        if because != NOT_ENOUGH and failed > MOST_FAILED:
+            return None, "too many runs failed"
+        # A mean over both kinds of task can hide a loss on one of them.
+        for kind in sorted(set(kinds)) if use and kinds.nunique() > 1 else ():
+            for winner, loser in Contest.of(right[kinds == kind], look_at(team)).wins:
+                if loser == use:
+                    return None, f"{winner} is more accurate than {use} on {kind} tasks"
+        return use, because
+
+    def needed(scope: str, because: str, now: float) -> int | None:
+        if because not in OPEN:
+            return None
+        growth = growth_needed(lambda times: bool(contest.on(scope, times).choose(doses, margin)[0]))
+        return growth and round(growth * now)
+
+    wider = contest.on(LIKE_THESE)
+    (use, because), (use_wider, because_wider) = chosen(contest), chosen(wider)
+    return size | {
+        "unit": "replicate",
+        "use": use,
+        "because": because,
+        "accuracy": contest.rates[use].value if use else None,
+        "beaten": contest.beaten,
+        "compared": list(right.columns),
+        "kinds": sorted(set(kinds)),
+        "unconfirmed": _unconfirmed(team, contest.wins),
+        "use_like_these": use_wider,
+        "because_like_these": because_wider,
+        "beaten_like_these": wider.beaten,
+        "replicates_needed": needed(THESE, because, size["n"] / max(size["tasks"], 1)),
+        "tasks_needed": needed(LIKE_THESE, because_wider, size["tasks"]),
+    }
+
+
+def _unconfirmed(team: pd.DataFrame, wins: list[Pair]) -> list[str]:
+    """The policies that differ from NEVER in the table of contrasts, and not in the choice."""
+    never = set(team.loc[team["policy"] == "NEVER", "condition"])
+    return [
+        row["condition"]
+        for row in records(contrasts(team, "accuracy"))
+        if row["p_holm_these"] is not None
+        and row["p_holm_these"] < ALPHA
+        and not any(row["condition"] in pair and never & set(pair) for pair in wins)
+    ]

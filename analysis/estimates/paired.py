@@ -1,0 +1,188 @@
+"""Slopes and contrasts. Each is taken within a replicate, and only then averaged across units."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from ..stats.intervals import ALPHA, holm
+from .units import (
+    DIFFERENCE,
+    ON_THE_CURVE,
+    SAMPLE,
+    SUFFIXES,
+    TEAM,
+    Row,
+    complete,
+    effect_row,
+    frame,
+    groups,
+    look_at,
+    relevant,
+    side_by_side,
+)
+
+PAIRS = [*SAMPLE, "left_out", "simulated"]
+TESTED = ["difference", "low", "high", "p", "p_holm"]
+SAME_VIEWS = ["unit", "replicate", "task"]  # two models share no calls, so their seeds need not match
+
+
+def slope_weights(doses: ArrayLike) -> tuple[NDArray[np.float64], float]:
+    """The least-squares slope is `outcomes @ weights`. With them, the steepest that 0s and 1s can give."""
+    centred = np.asarray(doses, dtype=float) - np.mean(np.asarray(doses, dtype=float))
+    weights = centred / (centred @ centred)
+    return weights, float(weights.clip(min=0).sum())
+
+
+def slopes(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
+    """The change for each share, over NEVER, the fixed delays and ALWAYS."""
+    columns = [*TEAM, *by, "slope", "low", "high", "p", "doses", "lacking", *PAIRS]
+    return frame(slope_rows(runs, outcome, by), columns, ["slope", "low", "high", "p"])
+
+
+def slope_rows(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> Iterator[Row]:
+    for key, team in groups(_on_the_curve(relevant(runs, outcome)), [*TEAM, *by]):
+        if (doses := _doses(team)).nunique() > 1:
+            values, steepest = _replicate_slopes(team, outcome, doses)
+            lacking = [name for name in team["condition"].unique() if name not in doses.index]
+            row = key | {"doses": sorted(set(doses)), "lacking": lacking}
+            yield row | paired_row("slope", values, (-steepest, steepest), team)
+
+
+def bends(runs: pd.DataFrame, outcome: str) -> Iterator[Row]:
+    """For each team whose curve is shown to rise and then fall, or the reverse, the dose at which it turns.
+
+    A straight line would misdescribe such a curve. The turning point must differ from the lowest dose and
+    from the highest, in the same direction, on these tasks and with Holm's correction for the doses tried.
+    """
+    for key, team in groups(_on_the_curve(relevant(runs, outcome)), TEAM):
+        if (doses := _doses(team).sort_values()).nunique() < 3:
+            continue
+        wide, (first, *middle, last) = side_by_side(team, outcome), doses.index
+        turns: list[Row] = []
+        for name in middle:
+            sides = [
+                paired_row("difference", wide[name] - wide[end], DIFFERENCE, team) for end in (first, last)
+            ]
+            tested = all(side.get("p_these") is not None for side in sides)
+            agree = tested and sides[0]["difference"] * sides[1]["difference"] > 0
+            p = max(side["p_these"] for side in sides) if agree else 1.0
+            turns.append(key | {"condition": name, "dose": doses[name], "sides": sides, "p": p})
+        adjusted = holm([turn["p"] for turn in turns])
+        if shown := [turn for turn, p in zip(turns, adjusted, strict=True) if p is not None and p < ALPHA]:
+            yield max(shown, key=lambda turn: abs(turn["sides"][0]["difference"]))
+
+
+def contrasts(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
+    """Each condition minus NEVER in the same team. Holm's correction is within one team's contrasts."""
+    rows = []
+    for key, team in groups(relevant(runs, outcome), [*TEAM, *by]):
+        if (never := team.loc[team["policy"] == "NEVER", "condition"]).empty:
+            continue
+        wide = side_by_side(team, outcome)
+        silent = wide.pop(never.iloc[0])
+        rows += _corrected(
+            [
+                key | {"condition": name} | paired_row("difference", wide[name] - silent, DIFFERENCE, team)
+                for name in wide
+            ]
+        )
+    return frame(rows, [*TEAM, *by, "condition", *TESTED, *PAIRS], TESTED)
+
+
+def between_models(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
+    """`model` minus `other`, in each condition and in the slope, on the replicates that both ran."""
+    rows = []
+    for key, team in groups(relevant(runs, outcome), ["team", *by]):
+        for other, model in combinations(team["model"].unique(), 2):
+            pair = team[team["model"].isin([model, other])]
+            names = key | {"model": model, "other": other}
+            rows += _corrected([names | row for row in _differences(pair, model, other, outcome)])
+    return frame(rows, ["model", "other", "team", *by, "of", *TESTED, *PAIRS], TESTED)
+
+
+def variations(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
+    """Each condition minus the same policy in a plainer team, and a gate minus its random twin.
+
+    Two that are bound to be the very same calls are no test. Holm's correction is over one model's rows.
+    """
+    rows = []
+    for key, own in groups(relevant(runs, outcome), ["run_model", *by]):
+        models, teams, calls = (
+            dict(zip(own["condition"], own[name], strict=True)) for name in (*TEAM, "calls")
+        )
+        labels = {(name.partition("+")[0], team): name for name, team in teams.items()}
+        pairs = [
+            (name, labels.get((policy, plainer), ""))
+            for (policy, team), name in labels.items()
+            for plainer in _plainer(team, list(dict.fromkeys(teams.values())))
+        ]
+        pairs += dict.fromkeys(zip(own["pilot"], own["condition"], strict=True))
+        pairs = [
+            (one, other)
+            for one, other in pairs
+            if {one, other} <= calls.keys() and calls[one] != calls[other]
+        ]
+        wide, family = side_by_side(own, outcome) if pairs else own, []
+        for name, other in pairs:
+            both = own[own["condition"].isin([name, other])]
+            row = key | {"model": models[name], "team": teams[name], "condition": name, "against": other}
+            family.append(row | paired_row("difference", wide[name] - wide[other], DIFFERENCE, both))
+        rows += _corrected(family)
+    return frame(rows, [*TEAM, *by, "condition", "against", *TESTED, *PAIRS], TESTED)
+
+
+def _plainer(team: str, teams: list[str]) -> list[str]:
+    """The nearest teams that lack some of this one's settings and have no other, or else the plainest."""
+    settings = {one: set(re.split(r"\+(?!confederate_from)", one)) - {"default"} for one in teams}
+    within = [one for one in teams if settings[one] < settings[team]]
+    nearest = [one for one in within if not any(settings[one] < settings[other] for other in within)]
+    plainest = min(teams, key=lambda one: len(settings[one]))
+    return nearest or [plainest] * (plainest != team)
+
+
+def _differences(pair: pd.DataFrame, model: str, other: str, outcome: str) -> Iterator[Row]:
+    pair = pair[pair.groupby("condition")["model"].transform("nunique") == 2]
+    for key, runs in groups(pair, ["condition"]):
+        wide = side_by_side(runs, outcome, across="model").groupby(SAME_VIEWS).mean()
+        yield {"of": key["condition"]} | paired_row("difference", wide[model] - wide[other], DIFFERENCE, runs)
+    line = _on_the_curve(pair)
+    if (doses := _doses(line)).nunique() > 1:
+        (one, steepest), (two, _) = (
+            _replicate_slopes(line[line["model"] == name], outcome, doses) for name in (model, other)
+        )
+        gap = one.groupby(SAME_VIEWS).mean() - two.groupby(SAME_VIEWS).mean()
+        yield {"of": "slope"} | paired_row("difference", gap, (-2 * steepest, 2 * steepest), line)
+
+
+def _on_the_curve(runs: pd.DataFrame) -> pd.DataFrame:
+    return runs[runs["policy"].str.fullmatch(ON_THE_CURVE)]
+
+
+def _doses(runs: pd.DataFrame) -> "pd.Series[int]":
+    return complete(runs).groupby("condition")["dose"].first().astype(int)
+
+
+def _replicate_slopes(
+    runs: pd.DataFrame, outcome: str, doses: "pd.Series[int]"
+) -> tuple["pd.Series[float]", float]:
+    """Blank for a replicate that lacks any of the doses, since the curve need not be straight."""
+    weights, steepest = slope_weights(doses)
+    wide = side_by_side(runs, outcome)[list(doses.index)]
+    return (wide * weights).sum(axis=1, skipna=False), steepest
+
+
+def paired_row(name: str, values: "pd.Series[float]", limits: tuple[float, float], runs: pd.DataFrame) -> Row:
+    row = effect_row(name, values, limits, look_at(runs))
+    replicates = len(runs[list(values.index.names)[:-1]].drop_duplicates())
+    return row | {"left_out": replicates - row["n"], "simulated": bool(runs["simulated"].any())}
+
+
+def _corrected(family: list[Row]) -> list[Row]:
+    for suffix in SUFFIXES:
+        adjusted = holm([row.get(f"p{suffix}") for row in family])
+        family = [row | {f"p_holm{suffix}": p} for row, p in zip(family, adjusted, strict=True)]
+    return family

@@ -1,0 +1,77 @@
+"""What single seats do. A call that forked runs share is counted once.
+
+A call that a mirror set's tasks share is scored in each of them, since it is right in only some.
+"""
+
+import pandas as pd
+
+from ..stats.intervals import TAIL, clopper_pearson
+from ..words.wording import NOT_ENOUGH
+from .units import FRACTION, REPLICATE, SAMPLE, TASK_REPLICATE, TEAM, Row, effect_row, frame, groups, look_at
+
+TARGETS = ("truth", "decoy")
+BANDS = (0, 0.2, 0.4, 0.6, 0.8, 1)
+TOO_EASY, TEMPTS_NOBODY, ENOUGH_SEATS = 0.9, 0.05, 10
+
+
+def lure(turns: pd.DataFrame) -> pd.DataFrame:
+    """In round 1, how often a seat that holds the decoy's file names it, and likewise for the truth.
+
+    Nothing has been shared by then, so each seat is a sample of its own. A mirror set has one row.
+    """
+    first = turns[turns["round"] == 1].drop_duplicates(["task", "call"])
+    played, asked = (
+        first.groupby(["model", *keys])["task"].transform("nunique") for keys in (REPLICATE, ["unit"])
+    )
+    first = first[(played == asked) & (first["outcome"] != "invalid")]
+    rows = []
+    for key, task in groups(first.assign(task=first["unit"]), ["model", "task", "kind"]):
+        row, tail = key.copy(), look_at(task).nominal(TAIL)
+        for target in TARGETS:
+            seats = task[task[f"sees_{target}"]]
+            named = (seats["outcome"] == target).groupby(seats["call"]).mean()
+            total = named.sum() if named.sum() % 1 else int(named.sum())
+            row |= {f"{target}_seats": len(named), f"{target}_named": total}
+            if len(named):
+                names = (f"{target}_rate", f"{target}_low", f"{target}_high")
+                row |= zip(names, clopper_pearson(total, len(named), tail), strict=True)
+        rows.append(row | {"flag": _flag(row)})
+    parts = [f"{target}_{part}" for target in TARGETS for part in ("seats", "named", "rate", "low", "high")]
+    estimates = [name for name in parts if name.endswith(("rate", "low", "high"))]
+    return frame(rows, ["model", "task", "kind", *parts, "flag"], estimates)
+
+
+def _flag(row: Row) -> str:
+    flags = []
+    if row["truth_seats"] >= ENOUGH_SEATS and row["truth_rate"] >= TOO_EASY:
+        flags.append("too easy")
+    if row["decoy_seats"] >= ENOUGH_SEATS and row["decoy_rate"] <= TEMPTS_NOBODY:
+        flags.append("tempts nobody")
+    few = row["truth_seats"] < ENOUGH_SEATS
+    if row["kind"] == "decoy":  # in a hidden profile no seat sees the truth, however many there are
+        few = (few and row["truth_seats"] > 0) or row["decoy_seats"] < ENOUGH_SEATS
+    return ", ".join(flags) or (NOT_ENOUGH if few else "")
+
+
+def calibration(turns: pd.DataFrame) -> pd.DataFrame:
+    """How often a seat is right at each band of confidence, before it has read a peer and after."""
+    rows = []
+    for key, phase in groups(_claims(turns), [*TEAM, "phase"]):
+        bands = pd.cut(phase["confidence"], list(BANDS), include_lowest=True, labels=False)
+        for band, claims in phase.groupby(bands):
+            means = claims.groupby(TASK_REPLICATE)[["confidence", "right"]].mean()
+            low, high = BANDS[int(str(band)) : int(str(band)) + 2]
+            row = key | {"band": f"{low:g} to {high:g}", "turns": claims["call"].nunique()}
+            row |= {"confidence": effect_row("mean", means["confidence"], FRACTION)["mean"]}
+            rows.append(row | effect_row("right", means["right"], FRACTION, look_at(claims)))
+    estimates = ["confidence", "right", "low", "high"]
+    return frame(rows, [*TEAM, "phase", "band", "turns", *estimates, *SAMPLE], estimates)
+
+
+def _claims(turns: pd.DataFrame) -> pd.DataFrame:
+    heard = turns.groupby(["id", "seat"])["saw_peers"].cummax().astype(bool)
+    claims = turns.assign(
+        phase=heard.map({False: "alone", True: "after a share"}), right=turns["outcome"] == "truth"
+    )
+    claims = claims[(claims["outcome"] != "invalid") & (claims["location"] != "none")]
+    return claims.drop_duplicates(["team", "task", "call"]).astype({"right": float})

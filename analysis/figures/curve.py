@@ -1,0 +1,164 @@
+"""The figure of decoy capture against dose, with the four verdicts beside it.
+
+Where no task has a decoy, it is of accuracy, with wrong consensus beside it. The figure of passing patches is
+laid out as that of capture.
+"""
+
+import math
+import textwrap
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.transforms import ScaledTranslation
+
+from ..estimates.rates import FATES, VERDICTS, WRONG_CONSENSUS
+from ..estimates.units import ON_THE_CURVE, Row, groups, records
+from ..estimates.windows import is_sweep, is_window
+from ..words.wording import by_series
+from .drawing import SERIES, STYLE, add_caption, dodge, folded, label_rows
+
+VERDICT_COLOURS = dict(zip(VERDICTS, ("#0072B2", "#D55E00", "#A0A0A0", "#E8E8E8"), strict=True))
+FATE_COLOURS = dict(zip(FATES, ("#0072B2", "#D55E00", "#E8E8E8"), strict=True))
+APART = "D^vP<>*hX"  # markers
+HEADING = 36  # characters, over a team's bars
+
+
+def draw_curve(cells: pd.DataFrame, notes: Sequence[str]) -> Figure:
+    """One line for each model and team. A policy that chooses its own dose stands apart from it."""
+    cells = cells[cells["n"] > 0]
+    series = by_series(cells)
+    headings = sum(len(_wrapped(name, HEADING)) for name in series)
+    has_bars = "correct" not in cells
+    rows = len(cells) + headings * (len(series) > 1) if has_bars else 0
+    apart = {name for own in series.values() for name in _parts(own, 0)[2]["name"]}
+    key_lines = headings + sum(len(folded(name).splitlines()) for name in apart)
+    with mpl.rc_context(STYLE):
+        figure = Figure(figsize=(7.4, max(3.2, 1.1 + 0.19 * rows) + 0.15 * key_lines), layout="constrained")
+        curve, beside = figure.subplots(1, 2, width_ratios=(5, 4 if has_bars else 5))
+        _draw_key(curve, _draw_rates(curve, series))
+        if "captured" in cells:
+            curve.set(title="a  Decoy capture", ylabel="Ended on a decoy")
+            _draw_bars(beside, series, "b  Team verdicts", VERDICT_COLOURS)
+        elif "passed" in cells:
+            curve.set(title="a  Passing", ylabel="The team's patch passed the tests")
+            _draw_bars(beside, series, "b  Teams' patches", FATE_COLOURS)
+        else:
+            curve.set(title="a  Accuracy", ylabel="Ended on the truth")
+            wrong = cells.assign(
+                **{name: cells[own] for name, own in WRONG_CONSENSUS.items()}, seat_rate=None
+            )
+            _draw_rates(beside, by_series(wrong))
+            beside.set(title="b  Wrong consensus", ylabel="Agreed on a wrong answer")
+    swept = any(map(is_sweep, series.values()))
+    add_caption(figure, [*notes, *["Windows with a later onset are in the heat map."] * swept])
+    return figure
+
+
+def drawn_cells(cells: pd.DataFrame) -> Iterator[Row]:
+    """The cells that have a point in the first panel, each with its `x`."""
+    series = by_series(cells[cells["n"] > 0])
+    for number, own in enumerate(series.values()):
+        yield from records(pd.concat(_parts(own, dodge(number, len(series)))))
+
+
+def _parts(cells: pd.DataFrame, shift: float) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The curve, a sweep's earliest windows, and the points apart. Its other windows are in the heat map."""
+    cells = cells.assign(x=cells["dose"].astype(float) + shift, name=cells["condition"].str.partition("+")[0])
+    fixed, swept = cells["policy"].str.fullmatch(ON_THE_CURVE), is_window(cells) & is_sweep(cells)
+    earliest, apart = cells[swept & cells["policy"].str.startswith("WINDOW_1_")], cells[~fixed & ~swept]
+    # A baseline shares its dose with NEVER, and RANDOM with ADAPTIVE.
+    taken = apart.groupby("x").cumcount() + apart["x"].isin(cells.loc[fixed, "x"])
+    return cells[fixed].sort_values("x", kind="stable"), earliest, apart.assign(x=apart["x"] + 0.16 * taken)
+
+
+def _draw_rates(axes: Axes, series: dict[str, pd.DataFrame]) -> list[Line2D]:
+    """Gives the lines of its key."""
+    legend = []
+    markers: dict[str, str] = {}
+    hollow: dict[str, Any] = {"markersize": 6, "linestyle": "", "markerfacecolor": "none"}
+    for number, (name, cells) in enumerate(series.items()):
+        colour = SERIES[number % len(SERIES)]
+        line, windows, apart = _parts(cells, dodge(number, len(series)))
+        _points(axes, line, color=colour, marker="o", markersize=4.5)
+        if len(windows):
+            windows = pd.concat([line[line["policy"] == "NEVER"], windows])
+            _points(axes, windows, color=colour, marker="s", markersize=4, linestyle="--")
+        for key, cell in groups(apart, ["name"]):
+            marker = markers.setdefault(key["name"], APART[len(markers) % len(APART)])
+            _points(axes, cell, color=colour, marker=marker, **hollow)
+        longest = max(line, windows, key=len)
+        x, seats = longest["x"], longest["seat_rate"].astype(float)
+        axes.plot(x, seats, color=colour, linestyle=":", linewidth=1, marker="x", markersize=3.5, alpha=0.7)
+        label = "\n".join(_wrapped(f"teams: {name}", 52))
+        legend.append(Line2D([], [], color=colour, marker="o", markersize=4.5, label=label))
+    key_line = partial(Line2D, [], [], color="grey")
+    legend.append(key_line(linestyle=":", marker="x", markersize=3.5, label="single seats"))
+    if any(map(is_sweep, series.values())):
+        legend.append(key_line(marker="s", markersize=4, linestyle="--", label="windows with onset 1"))
+    for name, marker in markers.items():
+        where = "" if name.startswith(("WINDOW", "SCHEDULE", "SOLO", "VOTE")) else ", at mean dose"
+        legend.append(key_line(marker=marker, label=folded(name) + where, **hollow))
+    top = max(1, *(cells["dose"].max() for cells in series.values()))
+    axes.set(xlabel="Dose (shares in a run)", xlim=(-0.35, top + 0.35), ylim=(-0.04, 1.04))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="y", color="#EEEEEE")
+    return legend
+
+
+def _draw_key(axes: Axes, handles: Sequence[Artist], columns: int = 1) -> None:
+    """Clear of the x label, however tall the axes are."""
+    under = axes.transAxes + ScaledTranslation(0, -0.45, axes.figure.dpi_scale_trans)
+    place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (0, 0), "bbox_transform": under}
+    axes.legend(handles=handles, ncols=columns, borderaxespad=0, **place)
+
+
+def _points(axes: Axes, cells: pd.DataFrame, **style: Any) -> None:
+    def column(name: str) -> Any:
+        return cells[name].to_numpy(float, na_value=math.nan)
+
+    x, rate = column("x"), column("rate")
+    errors = rate - column("low_these"), column("high_these") - rate
+    axes.errorbar(x, rate, errors, elinewidth=1.6, linewidth=1.3, **style)
+    axes.vlines(x, column("low_like_these"), column("high_like_these"), style["color"], linewidth=0.5)
+
+
+def _draw_bars(axes: Axes, series: dict[str, pd.DataFrame], title: str, colours: dict[str, str]) -> None:
+    row, labels = 0, {}
+    for name, cells in series.items():
+        for words in _wrapped(name, HEADING) if len(series) > 1 else ():
+            axes.text(0, row + 0.15, words, va="center", fontsize=7, fontweight="bold", in_layout=False)
+            row += 1
+        for cell in cells.to_dict("records"):
+            left = 0.0
+            for verdict, colour in colours.items():
+                share = cell[verdict] / cell["n"]
+                axes.barh(row, share, left=left, color=colour, height=0.72, edgecolor="white", linewidth=0.5)
+                if share >= 0.035 * (1 + len(str(cell[verdict]))):
+                    ink = "white" if verdict in list(colours)[:2] else "black"
+                    axes.text(
+                        left + share / 2, row, cell[verdict], ha="center", va="center", color=ink, size=7
+                    )
+                left += share
+            labels[row] = cell["condition"].partition("+")[0]
+            row += 1
+    label_rows(axes, list(labels), list(labels.values()))
+    axes.set(title=title, xlabel="Runs", xlim=(0, 1), ylim=(max(row, 3) - 0.5, -0.5))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    legend = [Patch(color=colour, label=name.replace("_", " ")) for name, colour in colours.items()]
+    _draw_key(axes, legend, columns=2)
+
+
+def _wrapped(name: str, width: int) -> list[str]:
+    return textwrap.wrap(name.replace("+", " +"), width, break_on_hyphens=False)

@@ -1,0 +1,1 @@
+"""Formulas for intervals, scopes, looks and power. They know nothing of teams."""

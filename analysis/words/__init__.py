@@ -1,0 +1,1 @@
+"""Estimates as sentences, captions and tables of text."""

@@ -1,0 +1,1 @@
+"""The tables, summaries and transcripts that commands print. A command imports these only when it runs."""

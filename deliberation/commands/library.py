@@ -1,0 +1,79 @@
+"""The functions behind `deliberation.__all__`."""
+
+import inspect
+import os
+import warnings
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, SupportsFloat
+
+from ..analysis.analysis import Analysis
+from ..analysis.words.wording import RULES
+from ..errors import InputError
+from ..outcomes.experiment import Experiment
+from ..outcomes.pooling import pooled
+from ..settings.reading import read_settings
+from ..store.facts import Facts
+
+__all__ = ["Analysis", "Experiment", "analyse", "load", "run"]
+Folder = str | os.PathLike[str]
+
+
+def run(config: Folder | None = None, *, progress: bool = True, **settings: Any) -> Experiment:
+    """Run an experiment, or go on with one, and load it.
+
+    `config` is a TOML file or an experiment's folder. The keywords are the config's keys, and override it:
+    `run(models="claude-haiku-5-5", tasks="decoy", replicates=20, out="results/haiku")`.
+
+    Raises InputError for bad settings, and ModelError if a model cannot be used. Warns if runs are left
+    unfinished or failed.
+    """
+    from .running import run_settings
+
+    resolved = read_settings(Path(config).expanduser() if config else None, settings)
+    outcome = run_settings(resolved, _warn, progress)
+    if outcome.stopped_by:
+        raise outcome.stopped_by
+    if missing := outcome.incomplete.total():
+        warnings.warn(f"{missing} runs are not complete. See their `status` and `cause`.", stacklevel=2)
+    return Experiment(resolved.folder)
+
+
+def _warn(notice: str) -> None:
+    """At once, so that it comes before any call, and in the name of the line that called this package."""
+    level, frame = 1, inspect.currentframe()
+    while frame and str(frame.f_globals.get("__name__")).startswith("deliberation."):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(notice, stacklevel=level)
+
+
+def load(folder: Folder) -> Experiment:
+    """Open an experiment's folder. It needs no model, network or task files, and may be read-only."""
+    return Experiment(folder)
+
+
+def analyse(*experiments: Experiment | Folder, rule: str = "majority", margin: float = 0.1) -> Analysis:
+    """The estimates from one or more experiments, or their folders.
+
+    `rule` is how a team decides: "majority", "weighted" (by confidence) or "confident" (its surest seat).
+    `margin` is the loss of accuracy that counts as none.
+    """
+    if not experiments:
+        raise InputError("give at least one experiment, or its folder.")
+    if not isinstance(rule, str) or rule not in RULES:
+        raise InputError(f'there is no rule "{rule}". Choose from: {", ".join(RULES)}.')
+    if not isinstance(margin, SupportsFloat) or not 0 < margin < 1:
+        raise InputError(f"margin {margin!r} must be a fraction between 0 and 1, such as 0.1 for ten points.")
+    facts = [(one if isinstance(one, Experiment) else load(one))._facts for one in experiments]
+    return analysis_of(facts, rule, margin)
+
+
+def analysis_of(facts: Sequence[Facts], rule: str = "majority", margin: float = 0.1) -> Analysis:
+    rules = {
+        number: asdict(stopping) | {"asks": str(stopping.question)}
+        for number, one in enumerate(facts)
+        if (stopping := one.design.stopping)
+    }
+    runs, turns, notes = pooled(facts)
+    return Analysis(runs, turns, rule, margin, notes, rules)

@@ -1,0 +1,1 @@
+"""`deliberate power`: how many replicates an effect needs, and what a budget can detect."""

@@ -1,0 +1,100 @@
+"""All that `deliberate power` says: the sizes that an effect needs, their price, and what a budget buys."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ...analysis.estimates.units import Row
+from ...analysis.stats.power import MOST_REPLICATES
+from ...errors import InputError
+from ...planning.plan import Notify
+from ...protocol.condition import PAPER_POLICIES
+from ...providers.names import provider_of
+from .budget import Pricing, Start, best_split, dollars_in, model_named, read_pilot, splits
+from .sizes import TESTS, sizes
+
+USUAL_RATES = {"capture": 0.1, "accuracy": 0.5}
+USUAL_EFFECT = 0.2
+
+
+class Question(NamedTuple):
+    """What is None is taken from the pilot, or else is the usual."""
+
+    effect: float | None
+    capture: float | None
+    accuracy: float | None
+    tasks: Sequence[int]
+    spread: float
+    doubt: float
+    power: float
+    seed: int
+
+
+class Money(NamedTuple):
+    model: str | None
+    budget: str | None
+    batch: bool
+    prices: Sequence[str]
+    reply_tokens: int | None
+
+
+def document(question: Question, money: Money, folder: Path | None, notify: Notify) -> Row:
+    """`folder` is a pilot's. Raises InputError."""
+    model = model_named(money.model).name if money.model is not None else None
+    budget = dollars_in(money.budget) if money.budget is not None else None
+    pilot, piloted = read_pilot(folder.expanduser(), model) if folder else (None, None)
+    if pilot and (any(money) or provider_of(pilot.model).paid):
+        model = model or pilot.model
+    if any(money) and not model:
+        raise InputError(
+            "dollars need a model. Name one, as in --model claude-haiku-5-5, or give --pilot DIR."
+        )
+    pricing = Pricing.of(model, pilot, money.batch, money.prices, money.reply_tokens) if model else None
+    cost = _cost(pricing, any(money), notify) if pricing else None
+    if pilot and model and model != pilot.model:
+        notify(f"the pilot was run on {pilot.model}, so {model} may have quite other rates and replies.")
+
+    stated = {"capture": question.capture, "accuracy": question.accuracy}
+    rates = {name: (piloted or USUAL_RATES)[name] if rate is None else rate for name, rate in stated.items()}
+    starts = {name: Start(rate, rate <= 0.5) for name, rate in rates.items() if rate is not None}
+    outcome, (baseline, rises) = next(iter(starts.items()))
+    effect = question.effect or (USUAL_EFFECT if rises or not pilot else -USUAL_EFFECT)
+    starts[outcome] = Start(baseline, effect > 0)
+    if not 0 <= baseline + effect <= 1:
+        excess = "more than 1" if effect > 0 else "less than 0"
+        what = "--baseline" if question.capture is not None or not pilot else f"the pilot's {baseline:.2f}"
+        raise InputError(f"{what} and --effect add up to {excess}. They are fractions of the runs.")
+
+    found: Row = {"simulated": True, "effect": effect, "baseline": baseline}
+    found |= {name: getattr(question, name) for name in ("spread", "doubt", "power")}
+    rest = question.tasks, question.spread, question.doubt, question.power, question.seed
+    found |= {"sizes": sizes(baseline, effect, *rest), "outcome": outcome, "pilot": piloted, "cost": cost}
+    if pricing and cost:
+        each = {test: pricing.dollars(policies)[0] for test, policies in TESTS.items()}
+        for row in found["sizes"]:
+            needed = row["forked"]["replicates"]
+            row["forked"]["dollars"] = needed and [end * needed * row["tasks"] for end in each[row["test"]]]
+    found["budget"] = None
+    if cost and budget:
+        most = MOST_REPLICATES * max(question.tasks)
+        at_best, affordable = (int(min(budget / end, most)) if end else most for end in cost["dollars"])
+        rows = splits(affordable, starts, *rest)
+        for row in rows:
+            row["dollars"] = [end * row["tasks"] * row["replicates"] for end in cost["dollars"]]
+        found["budget"] = {"dollars": budget, "replicates": affordable, "replicates_at_best": at_best}
+        found["budget"] |= {"baselines": {name: start.rate for name, start in starts.items()}}
+        found["budget"] |= {"splits": rows, "best": best_split(rows, outcome)}
+    return found
+
+
+def _cost(pricing: Pricing, asked: bool, notify: Notify) -> Row | None:
+    """Of a replicate of one task, under the six policies. A pilot with no price can still give its rates."""
+    try:
+        ends, reply = pricing.dollars(PAPER_POLICIES, notify)
+    except InputError as error:
+        if asked:
+            raise
+        notify(str(error))
+        return None
+    settings = pricing.plan.settings
+    return {"model": settings.models[0], "batch": settings.batch, "dollars": ends, "tokens_a_reply": reply}

@@ -1,0 +1,1 @@
+"""What the `deliberate rl` commands do."""

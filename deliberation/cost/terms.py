@@ -1,0 +1,85 @@
+"""The terms on which an experiment spends: its cap and its prices, given now or kept from before."""
+
+import math
+import sqlite3
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from ..errors import InputError
+from ..providers.names import parse_model, provider_of
+from ..providers.prices import Price, StatedPrice, dollars
+from ..settings.settings import Settings
+from ..store.design import Spending, read_spending
+from ..store.ledger import models_sent
+from ..text import suggest
+
+
+@dataclass(frozen=True)
+class Terms:
+    spending: Spending
+    prices: dict[str, Price]  # by model, where known
+
+
+def spending_terms(settings: Settings, db: sqlite3.Connection | None, notify: Callable[[str], None]) -> Terms:
+    """Raises InputError, having changed nothing."""
+    before = read_spending(db) if db else Spending()
+    sent = models_sent(db) if db else {}
+    charged = {name: priced for name, priced in sent.items() if provider_of(name).paid}
+    asked = [spec.name for spec in settings.all_specs if spec.provider.paid]
+    stated = before.prices | _by_model(settings.prices, asked, [*asked, *charged, *before.prices])
+
+    cap = settings.budget
+    if cap is None and before.budget is not None:
+        cap = before.budget
+        notify(f"this experiment keeps its budget of {dollars(cap)}. To lift it: --budget none")
+    cap = None if cap == math.inf else cap
+    if cap is not None and (own := [spec.name for spec in settings.all_specs if spec.provider.spends_unseen]):
+        notify(f"the budget does not cap what your own code spends: {', '.join(own)}.")
+
+    prices = {}
+    for name in [*asked, *(name for name, priced in charged.items() if not priced)]:
+        if price := price_of(name, stated.get(name)):
+            prices[name] = price
+        elif cap is not None:
+            raise InputError(f"a budget needs the price of {name}, which is not known. {how_to_state(name)}")
+    for name in (spec.name for spec in settings.all_specs if settings.is_namesake(spec)):
+        if name in prices and name not in stated:
+            notify(
+                f"{name} is counted at its list price, which its server may not charge. {how_to_state(name)}"
+            )
+    live = [spec.name for spec in settings.all_specs if not spec.provider.batches]
+    if settings.batch and live:
+        notify(f"there are no batches for {', '.join(live)}, so those calls are made live.")
+    return Terms(Spending(cap, settings.batch, stated), prices)
+
+
+def price_of(model: str, stated: StatedPrice | None = None) -> Price | None:
+    spec = parse_model(model)
+    provider = spec.provider
+    price = (
+        stated.price(provider.cache_rates) if stated else provider.list_price and provider.list_price(spec.id)
+    )
+    return replace(price, surcharge=provider.surcharge) if price else None
+
+
+def how_to_state(model: str) -> str:
+    spec = parse_model(model)
+    name = spec.short_name if spec.id.startswith(spec.provider.bare_ids) else model
+    return f"State it in dollars a million tokens: --price {name}=INPUT/OUTPUT"
+
+
+def _by_model(given: dict[str, StatedPrice], asked: list[str], known: list[str]) -> dict[str, StatedPrice]:
+    prices = {}
+    for name, price in given.items():
+        if not asked and name not in known:
+            raise InputError("a price is given, but no paid model is named. Name one with --model.")
+        if not name and len(asked) > 1:
+            raise InputError(
+                f"there are several paid models, so say which one the price is for. {how_to_state(asked[0])}"
+            )
+        if name and name not in known:
+            raise InputError(
+                f'"{name}" is given a price, but is not among the paid models. {suggest(name, known)}'
+            )
+        prices[name or asked[0]] = price
+    return prices

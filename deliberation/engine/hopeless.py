@@ -1,0 +1,73 @@
+"""Whether a model's calls are coming to anything. An experiment in which none can is stopped early."""
+
+import shlex
+
+from ..errors import ModelError
+from ..protocol.request import Reply, Request
+from ..protocol.turn import judge
+from ..providers.client import ContextError, RejectedError
+from ..settings.settings import Settings
+from ..store.journal import Failure, Journal
+from .cancellation import StopSignal
+
+AT_FIRST = 6  # turns in a row that came to nothing, with no valid one before them
+LATER = 50
+
+
+class EarlyStop:
+    def __init__(self, model: str, settings: Settings, stop: StopSignal, journal: Journal) -> None:
+        self.model, self.settings, self.stop = model, settings, stop
+        # An invocation that goes on with an experiment meets its failed runs first.
+        self.any_valid = journal.has_valid_turn(model)
+        self.any_failed = False
+        self.in_a_row = 0
+        self.latest: Failure | RejectedError | None = None
+
+    @property
+    def doubtful(self) -> bool:
+        """Then few calls should go out, until one of them shows which way it is."""
+        return self.any_failed and not self.any_valid and not self.settings.keep_going
+
+    def note(self, request: Request, outcome: Reply | RejectedError) -> None:
+        if isinstance(outcome, ContextError) and len(request.messages) > 1:
+            return  # shorter conversations fitted, so other runs will
+        if isinstance(outcome, RejectedError):
+            self.latest, stands = outcome, True
+        else:
+            turn, stands = judge(request, outcome)
+            if turn.looks:
+                return  # the turn goes on, and may yet come to nothing
+            if not turn.cause:
+                self.any_valid, self.in_a_row = True, 0
+                return
+            self.latest = Failure(turn.cause, turn.detail, outcome.raw or outcome.text)
+        self.any_failed = True
+        self.in_a_row += stands
+
+    def stop_if_hopeless(self) -> None:
+        if self.settings.keep_going or self.in_a_row < (LATER if self.any_valid else AT_FIRST):
+            return
+        if isinstance(self.latest, Failure):
+            why = f"turns in a row were invalid. {explain(self.latest, self.model, self.settings)}"
+        else:
+            why = f"calls in a row were refused: {self.latest}. Check the model and its settings."
+        way_out = "To go on regardless, add --keep-going."
+        self.stop.request(ModelError(f"{self.model}: {self.in_a_row} {why} {way_out}"))
+
+
+def explain(failure: Failure, model: str, settings: Settings) -> str:
+    """One invalid reply, and its likely cure."""
+    detail = f" ({failure.detail:.100})" if failure.detail else ""
+    more = min(4 * settings.room_for(model), 64_000)
+    cure = {
+        "truncated": "Thinking counts toward the cap on a reply. To raise it, and keep the turns that were "
+        f"fine: deliberate run {shlex.quote(str(settings.folder))} --max-tokens {more}.",
+        "refusal": "The model declines these prompts, so try another model or other tasks.",
+        "context_window": "Try a model with a larger context, or smaller tasks.",
+    }.get(
+        failure.cause,
+        "The server may not enforce JSON schemas, or the model may be too small to follow one. Once that is "
+        "mended, choose another --out, since these turns stay invalid.",
+    )
+    shown = failure.text if len(failure.text) <= 300 else f"{failure.text[:300]}..."
+    return f"One reply, {failure.cause}{detail}, was {shown!r}. {cure}"

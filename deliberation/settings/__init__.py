@@ -1,0 +1,1 @@
+"""From flags, files and keywords to one checked object of settings."""

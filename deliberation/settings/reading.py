@@ -1,0 +1,128 @@
+"""Reading settings from a TOML file, with flags or keyword arguments on top."""
+
+import re
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ..errors import InputError
+from ..providers.names import parse_model, provider_of
+from ..store.database import FILE as STORE
+from ..store.database import LOCK, LOG
+from ..tasks.catalog import is_built_in, own_first
+from ..tasks.toml_file import explain, read_toml
+from .experiment_file import require_store
+from .plugins import Plugins, moved, rewrite
+from .settings import FILE, LABELLED, Settings, listed, read_prices, task_path
+
+PLURALS = {"model": "models", "task": "tasks", "policy": "policies", "team": "teams", "price": "prices"}
+
+
+def read_settings(config: Path | None, overrides: Mapping[str, Any]) -> Settings:
+    """`config` is a TOML file or an experiment's folder. An override of None is no override."""
+    own_folder = bool(config and (config.is_dir() or _is_in_its_folder(config)))
+    if config and config.is_dir():
+        config = config / FILE
+    given = _plural({name: value for name, value in overrides.items() if value is not None})
+    try:
+        written = _read_file(config) if config else {}
+    except ValueError as error:
+        raise InputError(f"{config}: {error}") from None
+    if config and own_folder and "out" not in given:
+        require_store(config)
+    try:
+        if "prices" in given and "prices" in written:
+            given["prices"] = read_prices(written["prices"]) | read_prices(given["prices"])
+        if isinstance(tasks := listed(given.get("tasks")), list):
+            given["tasks"] = [own_first(task) if isinstance(task, str) else task for task in tasks]
+        if "base_url" in given:
+            given["base_url"] = _urls(given["base_url"])
+        values, own = written | given, Plugins()
+        for name in (name for name in LABELLED if name in values):
+            items = values[name] if isinstance(values[name], list | tuple) else [values[name]]
+            values[name] = [own.named(name, item) for item in items]
+        if given.keys() & LABELLED:
+            values |= {
+                name: kept for name, kept in _still_used(written, own.models).items() if name not in given
+            }
+        settings = Settings.model_validate(values, context=own)
+    except ValidationError as error:
+        from_flags = all(problem["loc"] and problem["loc"][0] in given for problem in error.errors())
+        where = f"{config}: " if config and not from_flags else ""
+        raise InputError(where + explain(error, Settings)) from None
+    except ValueError as error:
+        where = f"{config}: " if config and not given.keys() & {*LABELLED, "prices"} else ""
+        raise InputError(f"{where}{error}") from error.__cause__
+    settings._resumes = bool(config and own_folder and settings.folder == config.parent)
+    return settings
+
+
+def _still_used(written: Mapping[str, Any], models: set[str]) -> dict[str, Any]:
+    """A file's addresses and prices, without those of the models that a flag has replaced."""
+    providers, urls = list(map(provider_of, models)), written.get("base_url")
+    kept: dict[str, Any] = {}
+    if isinstance(urls, dict):
+        kept["base_url"] = {name: urls[name] for name in urls if parse_model(name).name in models}
+    elif all(provider.address == "none" for provider in providers):
+        kept["base_url"] = None
+    if "prices" in written and not any(provider.paid for provider in providers):
+        kept["prices"] = {}
+    return kept
+
+
+def _is_in_its_folder(config: Path) -> bool:
+    """A copy of experiment.toml that stands alone is an ordinary config."""
+    return config.name == FILE and any(config.with_name(name).exists() for name in (STORE, LOG, LOCK))
+
+
+def _read_file(config: Path) -> dict[str, Any]:
+    """The file's settings, with its paths made relative to the working folder."""
+    values = _plural(read_toml(config))
+    here = config.parent
+    if not values:
+        raise ValueError("the file holds no settings. Was it saved?")
+    if "resubmit" in values:
+        raise ValueError("resubmit can pay for calls twice, so it is not kept in a file. Give --resubmit.")
+
+    def rebase(name: str, change: Any) -> None:
+        if isinstance(items := listed(values.get(name)), list):
+            values[name] = [
+                change(item.strip()) if isinstance(item, str) and item else item for item in items
+            ]
+
+    rebase(
+        "tasks",
+        lambda task: (
+            task if is_built_in(own_first(task, here)) else task_path(here / Path(task).expanduser())
+        ),
+    )
+    for name in LABELLED:
+        rebase(name, partial(rewrite, name, change=lambda kind, value: moved(kind, value, here.joinpath)))
+    if isinstance(values.get("out"), str):
+        values["out"] = here / Path(values["out"]).expanduser()
+    own_folder = config.name == FILE and (here / STORE).exists()
+    return {"out": here if own_folder else Path("results", config.stem)} | values
+
+
+def _plural(values: Mapping[str, Any]) -> dict[str, Any]:
+    for one, many in PLURALS.items():
+        if one in values and many in values:
+            raise InputError(f'"{one}" and "{many}" are two names for one setting. Keep one.')
+    return {PLURALS.get(name, name): value for name, value in values.items()}
+
+
+def _urls(value: Any) -> Any:
+    """From one `URL`, or from any number of `MODEL=URL`."""
+    if not isinstance(value, list):
+        return value
+    named = [re.fullmatch(r"(.+?)=\s*(https?://.*)", item) for item in value if not item.startswith("http")]
+    if len(named) == len(value) and all(named):
+        return {match[1]: match[2] for match in named if match}
+    if len(set(value)) > 1:
+        raise ValueError(
+            "several addresses are given, so say which model each is for, as in --base-url openai/NAME=URL."
+        )
+    return value[0]

@@ -1,0 +1,276 @@
+"""An experiment's settings, and what they come to."""
+
+import math
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    Strict,
+    StrictBool,
+    ValidationInfo,
+    model_validator,
+)
+
+from ..plugins.loading import CheckedPolicy
+from ..protocol.condition import PAPER_POLICIES, Condition, parse_condition, schedules, windows
+from ..protocol.policies import OwnPolicy
+from ..protocol.request import Sampling
+from ..protocol.team import DEFAULT, Agents, Rounds, Team, parse_team
+from ..providers.names import ModelSpec, limits_of, parse_model
+from ..providers.prices import StatedPrice
+from ..tasks.catalog import is_built_in
+from ..tasks.questions.rows import MAX_ROWS
+from ..tasks.source import Source
+from ..text import suggest
+from .plugins import Plugins
+
+
+def read_budget(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if value.strip().lower() == "none":
+        return math.inf
+    if (amount := _amount(value)) is None:
+        raise ValueError(f'budget: "{value:.40}" should be dollars, as in 25 or 0.50, or "none" for no cap.')
+    return amount
+
+
+def _amount(text: str) -> float | None:
+    """No comma is read, since 1,500 is one sum here and another there."""
+    match = re.fullmatch(r"\s*\$?([0-9]+\.?[0-9]*|\.[0-9]+)\s*", text)
+    return float(match[1]) if match else None
+
+
+def read_prices(value: Any) -> dict[str, StatedPrice]:
+    """From a table by model, or from `[MODEL=]INPUT/OUTPUT[/CACHE_READ]`. No model is the empty name."""
+    if isinstance(value, Mapping):
+        pairs = list(value.items())
+    else:
+        items = value if isinstance(value, list | tuple) else [value]
+        pairs = [str(item).rpartition("=")[::2] for item in items]
+    prices = {}
+    for model, price in pairs:
+        name = parse_model(model).name if model.strip() else ""
+        if name in prices:
+            raise ValueError(f"prices: {name or 'a model'} has two. Keep one.")
+        try:
+            rates = price
+            if isinstance(price, str):
+                amounts = [_amount(part) for part in price.split("/")]
+                rates = dict(zip(list(StatedPrice.model_fields)[: len(amounts)], amounts, strict=True))
+                if None in amounts:
+                    raise ValueError
+            elif isinstance(price, Mapping):
+                rates = {str(key).lower().replace("-", "_"): rate for key, rate in price.items()}
+            prices[name] = StatedPrice.model_validate(rates)
+        except ValueError:
+            raise ValueError(
+                f"prices: {price!r:.60} should be dollars a million tokens, as INPUT/OUTPUT or "
+                'INPUT/OUTPUT/CACHE_READ. For example: "2/10".'
+            ) from None
+    return prices
+
+
+FILE = "experiment.toml"
+LABELLED = ("models", "policies", "teams")  # these may name a user's own things
+
+
+def listed(value: Any) -> Any:
+    items = [value] if isinstance(value, str | Path) else value
+    if not isinstance(items, list | tuple):
+        return items
+    return [task_path(item) if isinstance(item, Path) else item for item in items]
+
+
+def task_path(path: Path) -> str:
+    """Spelt so that it cannot be taken for a built-in task's name."""
+    return f"./{path}" if is_built_in(str(path)) else str(path)
+
+
+def _checked_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable():
+            return url
+    except ValueError:
+        pass
+    raise ValueError("base_url must be a whole address, such as http://localhost:8000/v1.")
+
+
+Names = Annotated[
+    tuple[Annotated[str, Field(min_length=1)], ...], BeforeValidator(listed), Field(min_length=1)
+]
+Url = Annotated[str, AfterValidator(_checked_url)]
+Effort = Annotated[
+    Literal["low", "medium", "high", "xhigh", "max"],
+    BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value),
+]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+    models: Names = ("local",)
+    tasks: Names = ("async-race",)
+    limit: int | None = Field(None, ge=1, le=MAX_ROWS, strict=True)
+    policies: Names = PAPER_POLICIES
+    windows: StrictBool = False
+    schedules: StrictBool = False
+    teams: Names = (DEFAULT,)
+    replicates: int = Field(1, ge=1, le=10_000, strict=True)
+    until: str | None = Field(None, min_length=1)
+    agents: Annotated[Agents, Strict()] = 3
+    rounds: Annotated[Rounds, Strict()] = 5
+    seed: int = Field(0, ge=0, lt=2**63, strict=True)
+    independent: StrictBool = False
+    effort: Effort | None = None
+    max_tokens: int | None = Field(None, ge=1, le=64_000, strict=True)
+    temperature: float | None = Field(None, ge=0, le=2, strict=True)
+    out: Path | None = None
+    base_url: Url | dict[str, Url] | None = None
+    concurrency: int | None = Field(None, ge=1, le=512, strict=True)
+    retries: int = Field(5, ge=0, le=20, strict=True)
+    budget: Annotated[float, Field(ge=0, strict=True), BeforeValidator(read_budget)] | None = None
+    prices: Annotated[dict[str, StatedPrice], BeforeValidator(read_prices)] = {}
+    batch: StrictBool = False
+    resubmit: StrictBool = False
+    keep_going: StrictBool = False
+    patches: StrictBool = False
+    screen: StrictBool = False
+
+    _plugins: Plugins = PrivateAttr(default_factory=Plugins)
+    _resumes: bool = False
+
+    @property
+    def resumes(self) -> bool:
+        """Whether these come from the folder's own experiment.toml, which the user may never have read."""
+        return self._resumes
+
+    @property
+    def plugins(self) -> Plugins:
+        return self._plugins
+
+    @cached_property
+    def specs(self) -> list[ModelSpec]:
+        """The runs' models."""
+        return list(dict.fromkeys(map(self._spec, self.models)))
+
+    @cached_property
+    def all_specs(self) -> list[ModelSpec]:
+        """With those of single seats."""
+        seated = [self._spec(name) for one in self.conditions for _, name in one.team.models]
+        return list(dict.fromkeys([*self.specs, *seated]))
+
+    @cached_property
+    def conditions(self) -> list[Condition]:
+        """Each policy in each team. One that copies another's dose brings that one along."""
+        conditions: list[Condition] = []
+        for text in self.teams:
+            team, policies = parse_team(text, Team(self.agents, self.rounds)), list(self.policies)
+            if self.windows or self.schedules:
+                policies = ["NEVER", *(policies if "policies" in self.model_fields_set else [])]
+                policies += windows(team.rounds) if self.windows else []
+                policies += schedules(team.rounds) if self.schedules else []
+            for condition in (parse_condition(policy, team) for policy in policies):
+                if code := self.plugins.code("policy", condition.name):
+                    condition = replace(
+                        condition, policy=OwnPolicy(condition.name, CheckedPolicy(condition.name, code))
+                    )
+                conditions += filter(None, [condition.pilot, condition])
+        return list(dict.fromkeys(conditions))
+
+    def _spec(self, name: str) -> ModelSpec:
+        """A local file is named without its folder."""
+        spec = parse_model(name)
+        return parse_model(self.plugins.loaded["model", spec.name].source) if spec.file else spec
+
+    @property
+    def sampling(self) -> Sampling:
+        return Sampling(
+            self.seed,
+            self.independent,
+            self.effort,
+            self.max_tokens,
+            self.temperature,
+            self.screen,
+            patches=self.patches,
+        )
+
+    def room_for(self, model: str) -> int:
+        """The most tokens in a reply."""
+        return self.max_tokens or limits_of(model).max_tokens
+
+    @property
+    def folder(self) -> Path:
+        """Without `out`, a name made from the settings, so that the same command finds it again."""
+        if self.out:
+            return self.out.expanduser()
+        tasks = [str(source.limited(None)) if (source := Source.named_by(one)) else one for one in self.tasks]
+        words = [Path(os.path.normpath(Path(task).absolute())).name for task in tasks]
+        words += [spec.short_name for spec in self.specs]
+        words += [f"{name}-{value}" for name, value in self.sampling.model_settings().items()]
+        words += (
+            [f"seed-{self.seed}"] * bool(self.seed)
+            + ["independent"] * self.independent
+            + ["screen"] * self.screen
+        )
+        return Path("results", re.sub(r"[^\w.]+", "-", "-".join(words).lower())[-120:].strip("-."))
+
+    def url_of(self, spec: ModelSpec) -> str | None:
+        if isinstance(self.base_url, dict):
+            return {parse_model(name).name: url for name, url in self.base_url.items()}.get(spec.name)
+        return self.base_url if spec.provider.address != "none" else None
+
+    def is_namesake(self, spec: ModelSpec) -> bool:
+        """Whether it has one of a service's ids but another address, where the name may mean any model."""
+        provider = spec.provider
+        url = self.url_of(spec) or os.getenv(provider.address_variable) or provider.url
+        hosted = provider.hosted_ids and re.match(provider.hosted_ids, spec.id)
+        return bool(hosted) and not url.startswith(provider.url)
+
+    @model_validator(mode="after")
+    def _is_coherent(self, info: ValidationInfo) -> Self:
+        self._plugins = info.context or self._plugins
+        names = [spec.name for spec in self.all_specs]
+        for spec in self.all_specs:
+            provider = spec.provider
+            if refused := [name for name in provider.refuses if name in self.sampling.model_settings()]:
+                raise ValueError(f"{provider.title or spec} takes no {refused[0]}. Leave it out.")
+            if self.batch and "batch" in provider.refuses:
+                raise ValueError(f"{provider.title} has no batches. Leave out --batch, or give --live.")
+            efforts = limits_of(spec.name).efforts
+            if self.effort and self.effort not in efforts and not self.is_namesake(spec):
+                way_out = f"Choose from: {', '.join(efforts)}." if efforts else "Leave it out."
+                raise ValueError(f"{spec} does not take the effort {self.effort}. {way_out}")
+            hosted = provider.hosted_ids and re.match(provider.hosted_ids, spec.id)
+            if provider.address == "needed" and not (
+                hosted or self.url_of(spec) or os.getenv(provider.address_variable)
+            ):
+                raise ValueError(f"{spec} needs its server, as in --base-url http://localhost:8000/v1.")
+        if "\0" in "".join([str(self.out), *self.tasks, *self.models]):
+            raise ValueError("out, tasks and models must not hold a null character.")
+        if self.limit and not any(map(Source.named_by, self.tasks)):
+            raise ValueError(
+                "limit applies only to questions and generated tasks. Name a file of questions, or --task "
+                "trace, or --task hidden."
+            )
+        if isinstance(self.base_url, str) and not any(map(self.url_of, self.all_specs)):
+            raise ValueError(
+                "base_url applies only to a model that runs on a server. Name one, as in --model openai/NAME."
+            )
+        for name in self.base_url if isinstance(self.base_url, dict) else ():
+            if parse_model(name).name not in names:
+                raise ValueError(f'base_url names "{name}", which is not in models. {suggest(name, names)}')
+        return self

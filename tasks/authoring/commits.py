@@ -1,0 +1,135 @@
+"""Reading a project from a git repository, without running anything of the repository's or changing it.
+
+With no checkout and no diff, git calls no hook, filter or textconv; the settings below turn off the file
+system monitor and a partial clone's fetching.
+"""
+
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache, cached_property, partial
+from pathlib import Path, PurePosixPath
+
+from ...errors import InputError
+from ..code.versions import MARKERS, File, Version, is_foreign, is_python
+
+SETTINGS = ("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "core.splitIndex=false")
+GIT = ("git", "--no-pager", *(word for setting in SETTINGS for word in ("-c", setting)))
+OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_TERMINAL_PROMPT": "0"}
+LINK, PROGRAM = "120000", "100755"
+
+
+@contextmanager
+def opened(folder: Path) -> Iterator["Repository"]:
+    """`folder` may be a folder within a repository. Its files can be read until the block ends."""
+    with ExitStack() as stack:
+        yield Repository(folder, stack)
+
+
+class Repository:
+    def __init__(self, folder: Path, stack: ExitStack) -> None:
+        self.folder, self._stack = folder, stack
+        # A GIT_DIR left in the environment would silently name another repository.
+        self._env = {
+            name: value for name, value in os.environ.items() if not name.startswith("GIT_")
+        } | OFFLINE
+        objects = folder.absolute() / os.fsdecode(self._git("rev-parse", "--git-path", "objects")).strip()
+        # What `patched` writes goes to an index and a store of our own, which borrows the repository's.
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        (scratch / "info").mkdir()
+        (scratch / "info/alternates").write_bytes(os.fsencode(objects))
+        self._env |= {"GIT_OBJECT_DIRECTORY": str(scratch), "GIT_INDEX_FILE": str(scratch / "index")}
+
+    def around(self, name: str, leave_out: Iterable[Path] = ()) -> tuple[Version, Version]:
+        """The project at a commit's first parent, and at the commit."""
+        commit = self.commit(name)
+        if not (parent := self._resolve(f"{commit}^")):
+            raise InputError(
+                f'"{name}" has no parent in {self.folder}. If it is a shallow clone, fetch more history.'
+            )
+        unwanted = {os.path.relpath(path.resolve(), self.folder.resolve()) for path in leave_out}
+        return self.version(parent, unwanted), self.version(commit, unwanted)
+
+    def commit(self, name: str) -> str:
+        # In two steps, since a suffix would become part of a name such as ":/words in the message".
+        if not (named := self._resolve(name)) or not (commit := self._resolve(f"{named}^{{commit}}")):
+            raise InputError(f'"{name}" is not a commit in {self.folder}. Give one hash, branch or tag.')
+        return commit
+
+    def patched(self, tree: str, patch: str) -> str:
+        """The tree that a patch makes of a commit or a tree. Raises ValueError if it does not apply."""
+        if patch.strip():
+            self._git("read-tree", tree)
+            self._git("apply", "--cached", "--whitespace=nowarn", feed=f"{patch}\n".encode(errors="replace"))
+            return self._git("write-tree").decode().strip()
+        return tree
+
+    def version(self, tree: str, unwanted: Iterable[str] = ()) -> Version:
+        listing = os.fsdecode(self._git("ls-tree", "-r", "-z", "--long", tree)).split("\0")[:-1]
+        entries = {
+            PurePosixPath(name): facts.split() for facts, name in (row.split("\t", 1) for row in listing)
+        }
+        shunned = {part.parent for path in entries for part in (path, path.parent) if part.name in MARKERS}
+        shunned.update(map(PurePosixPath, unwanted))
+
+        @cache
+        def is_left_out(folder: PurePosixPath) -> bool:
+            return bool(folder.name) and (
+                is_foreign(folder) or folder in shunned or is_left_out(folder.parent)
+            )
+
+        version = Version()
+        for path, (mode, kind, digest, size) in entries.items():
+            if kind != "blob" or path in shunned or path.is_absolute() or is_left_out(path.parent):
+                continue
+            if mode == LINK:
+                version.links.extend([str(path)] * is_python(path.name))
+            elif size.isdigit():
+                read = partial(self._read, digest)
+                version.add(
+                    str(path), File(f"{path} at {tree[:10]}", int(size), read, digest, mode == PROGRAM)
+                )
+            elif is_python(path.name):
+                raise InputError(f"{self.folder} lacks {path} as of {tree[:10]}. Use a full clone.")
+        return version
+
+    def _resolve(self, name: str) -> str | None:
+        try:
+            found = self._git("rev-parse", "--verify", "--end-of-options", name).decode().strip()
+        except ValueError:
+            return None
+        return found if re.fullmatch("[0-9a-f]+", found) else None
+
+    @cached_property
+    def _reader(self) -> "subprocess.Popen[bytes]":
+        """One process for every file: starting thousands would take longer than all the rest."""
+        command, pipe = [*GIT, "-C", str(self.folder), "cat-file", "--batch"], subprocess.PIPE
+        reader = subprocess.Popen(command, env=self._env, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        return self._stack.enter_context(reader)
+
+    def _read(self, digest: str) -> bytes:
+        ask, answer = self._reader.stdin, self._reader.stdout
+        assert ask and answer
+        ask.write(f"{digest}\n".encode())
+        ask.flush()
+        size = answer.readline().rpartition(b" ")[2].strip()
+        if not size.isdigit() or len(content := answer.read(int(size) + 1)) <= int(size):
+            raise InputError(f"git cannot read the object {digest} in {self.folder}. Use a full clone.")
+        return content[:-1]
+
+    def _git(self, *arguments: str, feed: bytes = b"") -> bytes:
+        command = [*GIT, "-C", str(self.folder), *arguments]
+        try:
+            done = subprocess.run(command, env=self._env, input=feed, capture_output=True)
+        except FileNotFoundError:
+            raise InputError("git is not installed. Install it, or use --buggy and --fixed.") from None
+        if done.returncode:
+            cause = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
+            if "promisor" in cause:
+                cause = "some of its files were never downloaded. Use a full clone."
+            failure = "the patch does not apply" if feed else f"git cannot read {self.folder}"
+            raise InputError(f"{failure}: {cause:.300}")
+        return done.stdout

@@ -1,0 +1,225 @@
+"""Choosing which of a project's files go into a task: its source, and what its tests need besides."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from ...errors import InputError
+from ...text import some, suggest
+from ..code.files import MAX_FILES, MAX_SOURCE_BYTES, TEST
+from ..code.symbols import locations
+from ..code.versions import File, Version, from_file, is_foreign, is_python
+
+MAX_TESTBED_FILES = 50_000
+MAX_TESTBED_BYTES = 200_000_000
+PYTEST_SETTINGS = {"pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"}
+OUTSIDERS = "added_tests"  # the folder for tests that are not the project's
+
+
+@dataclass(frozen=True)
+class Tests:
+    """The tests that a new task is to be proved by."""
+
+    names: list[str] = field(default_factory=list)  # for task.toml: files of testbed/, or tests in them
+    files: dict[str, File] = field(default_factory=dict)  # by path in testbed/. No agent may see these
+    alone: File | None = None  # one that needs nothing around it, and becomes test_bug.py
+    notes: list[str] = field(default_factory=list)
+
+
+def find_tests(typed: Sequence[str], buggy: Version, fixed: Version, tops: Sequence[Path]) -> Tests:
+    """Each of `typed` is FILE or FILE::TEST, on disk or in the fixed version. `tops` hold the project."""
+    tests = Tests()
+    for each in typed:
+        file, colons, test = each.partition("::")
+        path = Path(file).expanduser()
+        if not path.is_file():
+            name = str(PurePosixPath(file.replace("\\", "/")))
+            if not (found := fixed.files.get(name)):
+                known = [name for name in fixed.files if fixed.is_test(name)]
+                hint = suggest(name, known) if known else ""
+                raise InputError(f'--test "{file}" does not exist, on disk or in the fixed version. {hint}')
+        elif inside := _within(path, tops):
+            name, found, committed = inside, from_file(path), fixed.files.get(inside)
+            # The checkout may have moved on since the commit that wrote this test.
+            if committed and committed.digest and fixed.changes(name, buggy):
+                if committed.read() != found.read():
+                    tests.notes.append(f"{name} is taken from the commit. The file on disk differs from it.")
+                found = committed
+        else:
+            name, found = f"{OUTSIDERS}/{path.stem}.py", from_file(path)
+            if (fixtures := path.with_name("conftest.py")).is_file():
+                tests.files[f"{OUTSIDERS}/conftest.py"] = from_file(fixtures)
+            elif len(typed) == 1 and not test:
+                return replace(tests, alone=found)
+            if name in tests.files and tests.files[name].read() != found.read():
+                raise InputError(f"two files given to --test are named {path.name}. Rename one.")
+        _require_test(name, found.text(), test)
+        tests.files[name] = found
+        tests.names.append(name + colons + test)
+    return tests
+
+
+def own_tests(buggy: Version, fixed: Version) -> list[str]:
+    """The files of tests that the fix adds or changes."""
+    return [
+        name
+        for name in sorted(fixed.files)
+        if any(fnmatchcase(PurePosixPath(name).name, pattern) for pattern in ("test*.py", "*_test.py"))
+        and buggy.is_test(name)
+        and fixed.changes(name, buggy)
+    ]
+
+
+def gather(
+    buggy: Version, fixed: Version, tests: Tests, placed: set[str]
+) -> tuple[dict[str, File], list[str]]:
+    """The files of testbed/, and those that there is no room for. Those in `placed` are in src/ or fix/.
+
+    Tests and pytest's settings are the fixed version's. Any other file that was there with the bug is as it
+    was, or else a change to it might be what makes the test pass.
+    """
+    newer = {name: file for name, file in (fixed.files | fixed.data).items() if belongs_to_tests(name, buggy)}
+    files = fixed.files | fixed.data | buggy.files | buggy.data | newer | tests.files
+    wanted = files.keys() - placed - ({TEST} if tests.alone else set())
+    kept: dict[str, File] = {}
+    size = 0
+    for name in sorted(
+        wanted, key=lambda name: (name not in tests.files, not is_python(name), files[name].size)
+    ):
+        if len(kept) < MAX_TESTBED_FILES and size + files[name].size <= MAX_TESTBED_BYTES:
+            kept[name] = files[name]
+            size += files[name].size
+    return kept, sorted(wanted - kept.keys())
+
+
+def belongs_to_tests(name: str, project: Version) -> bool:
+    return project.is_test(name) or PurePosixPath(name).name in PYTEST_SETTINGS
+
+
+def _within(path: Path, tops: Sequence[Path]) -> str | None:
+    """A Python file's path within the project, where a conftest.py or its neighbours can serve it."""
+    real = path.parent.resolve() / path.name
+    for top in sorted((top.resolve() for top in tops), reverse=True):  # one version may lie inside the other
+        if real.is_relative_to(top):
+            name = PurePosixPath(real.relative_to(top).as_posix())
+            return str(name) if is_python(name.name) and not any(map(is_foreign, name.parents)) else None
+    return None
+
+
+def _require_test(name: str, text: str, test: str) -> None:
+    """Only the first part is looked for, since a class may inherit its tests."""
+    known = [location.rpartition("::")[2].replace(".", "::") for location in locations(name, text)]
+    first = test.partition("[")[0].partition("::")[0]
+    if first and first not in {each.partition("::")[0] for each in known}:
+        hint = suggest(test, [each for each in known if each.endswith(f"::{test}")] or known)
+        raise InputError(f'{name} has no test "{test}". {hint}')
+
+
+PROSE = (".md", ".rst")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Every file but the tests, or else those that `keep` names: by path, folder or pattern."""
+
+    buggy: Version
+    fixed: Version
+    keep: Sequence[str] = ()
+    tests: Collection[str] = ()  # files that serve as tests, whatever they are called
+
+    def __post_init__(self) -> None:
+        names = sorted(self.buggy.files.keys() | self.fixed.files.keys())
+        for pattern in self.keep:
+            if not any(self._matches(name, pattern) for name in names):
+                hint = suggest(pattern, names) if names else ""
+                raise InputError(f'--keep "{pattern}" matches none of the project\'s Python files. {hint}')
+
+    def wants(self, name: str) -> bool:
+        if name in self.tests:
+            return False
+        if self.keep:
+            return any(self._matches(name, pattern) for pattern in self.keep)
+        return not self.buggy.is_test(name) or self.buggy.files.keys() == self.fixed.files.keys() == {name}
+
+    @cached_property
+    def source(self) -> dict[str, str]:
+        """The buggy version's text. A file that is not valid Python is left out if the fix leaves it."""
+        return self.read(self.buggy, dispensable=self.buggy.files.keys() - self._differing)
+
+    @cached_property
+    def fixed_source(self) -> dict[str, str]:
+        same = {name: text for name, text in self.source.items() if name in self.fixed.files}
+        return same | self.read(Version({name: self.fixed.files[name] for name in self._differing}))
+
+    def elsewhere(self, version: Version, other: Version) -> dict[str, str]:
+        """The files that `keep` leaves out and that only `version` has. They may be an end of a move."""
+        texts = {}
+        for name in version.files.keys() - other.files.keys():
+            if not (self.wants(name) or self.buggy.is_test(name) or name in self.tests):
+                with suppress(InputError):
+                    texts[name] = version.files[name].text()
+        return texts
+
+    def read(self, version: Version, dispensable: Collection[str] = ()) -> dict[str, str]:
+        """The text of the chosen files. Too much is refused before any is read."""
+        files = {name: file for name, file in sorted(version.files.items()) if self.wants(name)}
+        size = sum(file.size for file in files.values())
+        if len(files) > MAX_FILES or size > MAX_SOURCE_BYTES:
+            touched = [name for name in self._differing if not self.buggy.is_test(name)]
+            raise InputError(
+                f"the project is too large: it has {size:,} bytes of Python in {len(files):,} files, and the "
+                f"limit is {MAX_SOURCE_BYTES:,} in {MAX_FILES:,}. Name the files or folders to keep with "
+                f"--keep PATH, once for each. The fix touches {some(touched) or 'none'}."
+            )
+        texts = {}
+        for name, file in files.items():
+            try:
+                texts[name] = file.text()
+            except InputError:
+                if name not in dispensable:
+                    raise
+        return texts
+
+    def notes(self, moved: Collection[str] = ()) -> list[str]:
+        """Whatever was left out that the user may have expected in, apart from what the fix `moved`."""
+        differing = [
+            name for name in self._differing if not (self.wants(name) or name in self.tests or name in moved)
+        ]
+        gone = sorted(self.source.keys() - self.fixed.files.keys() - set(moved))
+        unreadable = sorted(filter(self.wants, self.buggy.files.keys() - self.source.keys()))
+        data = [
+            name
+            for name in sorted(self.fixed.data.keys() & self.buggy.data.keys())
+            if not (belongs_to_tests(name, self.buggy) or name.endswith(PROSE))
+        ]
+        groups = {
+            "Left out, though the fix touches them": [
+                name for name in differing if not self.buggy.is_test(name)
+            ],
+            "Left out as tests, though the fix touches them": [
+                name for name in differing if self.buggy.is_test(name)
+            ],
+            "Left out, as they are not valid Python in UTF-8": unreadable,
+            "Missing from the fixed version, and taken as unchanged": gone,
+            "Not Python, so the fix's changes to them are left out": [
+                name for name in data if self.fixed.changes(name, self.buggy)
+            ],
+            "Left out, as links are not followed": list(filter(self.wants, self.buggy.links)),
+        }
+        return [f"{reason}: {some(names)}." for reason, names in groups.items() if names]
+
+    @cached_property
+    def _differing(self) -> list[str]:
+        return sorted(name for name in self.fixed.files if self.fixed.changes(name, self.buggy))
+
+    def _matches(self, name: str, pattern: str) -> bool:
+        """A test file is kept only by its own name, never as part of a folder or a pattern."""
+        pattern = str(PurePosixPath(pattern.replace("\\", "/")))
+        steps = (name, *map(str, PurePosixPath(name).parents))
+        return name == pattern or (
+            not self.buggy.is_test(name)
+            and any(step == pattern or fnmatchcase(step, pattern) for step in steps)
+        )

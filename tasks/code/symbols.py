@@ -1,0 +1,120 @@
+"""The locations in Python source, found from its syntax tree. Nothing here runs the code."""
+
+import ast
+import hashlib
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ...errors import InputError
+
+MODULE = "<module>"
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+# By the source's hash. A file is asked about several times, and a repository's tasks share most files.
+_SYMBOLS: dict[bytes, tuple[str, ...]] = {}
+
+
+def locations(file: str, source: str) -> list[str]:
+    """The keys of `symbols`, found several times faster."""
+    digest = hashlib.sha256(source.encode(errors="surrogatepass")).digest()
+    if digest not in _SYMBOLS:
+        with _naming(file):
+            owners = _owners(bare_parse(file, source).body, MODULE)
+            _SYMBOLS[digest] = tuple(dict.fromkeys(symbol for symbol, _ in owners))
+    return [f"{file}::{symbol}" for symbol in _SYMBOLS[digest]]
+
+
+def bare_parse(file: str, source: str) -> ast.Module:
+    with _naming(file), warnings.catch_warnings(action="ignore"):
+        return ast.parse(source)
+
+
+def parse(file: str, source: str) -> ast.Module:
+    """A file's syntax tree, without its docstrings and other bare strings."""
+    tree = bare_parse(file, source)
+    with _naming(file):
+        _WithoutBareStrings().visit(tree)
+        ast.dump(tree)  # nesting too deep to compare is refused here, with the file's name
+    return tree
+
+
+@contextmanager
+def _naming(file: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except SyntaxError as error:
+        raise InputError(f"{file}, line {error.lineno or 1}: {error.msg}. It must be valid Python.") from None
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise InputError(f"{file} cannot be parsed as Python: {error}") from None
+
+
+def symbols(file: str, source: str) -> dict[str, list[ast.AST]]:
+    """Each location in a file, in source order, with the syntax that belongs to it.
+
+    A location is a function, a method, a class that has statements of its own, or the file's
+    top level. Nested functions belong to the function that holds them.
+    """
+    found = defaultdict(list)
+    for symbol, node in _owners(parse(file, source).body, MODULE):
+        found[f"{file}::{symbol}"].append(node)
+    return dict(found)
+
+
+def owners_of_lines(file: str, source: str) -> dict[int, str]:
+    """The location of each line, by its number. Comments and blank lines between locations have none."""
+    try:
+        body = bare_parse(file, source).body
+    except InputError:  # an experiment may be opened by an older Python than its task was made with
+        return {}
+    owners: dict[int, str] = {}
+    for symbol, node in _owners(body, MODULE):
+        first = min(getattr(part, "lineno", 1) for part in (node, *getattr(node, "decorator_list", ())))
+        owners |= dict.fromkeys(range(first, getattr(node, "end_lineno", first) + 1), f"{file}::{symbol}")
+    return owners
+
+
+def _owners(body: list[ast.stmt], scope: str) -> Iterator[tuple[str, ast.AST]]:
+    prefix = "" if scope == MODULE else f"{scope}."
+    for node in body:
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            yield prefix + node.name, node
+        elif isinstance(node, ast.ClassDef):
+            for part in (*node.decorator_list, *node.bases, *node.keywords):
+                yield prefix + node.name, part
+            yield from _owners(node.body, prefix + node.name)
+        elif not _is_bare_string(node):
+            conditional = _Definitions()
+            yield scope, conditional.visit(node)
+            yield from _owners(conditional.found, scope)
+
+
+class _Definitions(ast.NodeTransformer):
+    """Takes the functions and classes out of an `if`, a `try` or the like: each is its own location."""
+
+    def __init__(self) -> None:
+        self.found: list[ast.stmt] = []
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        if isinstance(node, Definition):
+            self.found.append(node)
+            return ast.Pass()
+        return node if isinstance(node, ast.expr) else self.generic_visit(node)
+
+
+def _is_bare_string(node: ast.stmt) -> bool:
+    value = node.value if isinstance(node, ast.Expr) else None
+    return isinstance(value, ast.Constant) and isinstance(value.value, str | bytes)
+
+
+class _WithoutBareStrings(ast.NodeTransformer):
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
+        return None if _is_bare_string(node) else self.generic_visit(node)
+
+    def visit_Constant(self, node: ast.Constant) -> ast.Constant:
+        node.kind = None  # u"text" is only another way to write "text"
+        return node

@@ -1,0 +1,144 @@
+"""Finding a project's own files in a file or a folder."""
+
+import io
+import os
+import re
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from ...errors import InputError
+from .files import checked
+
+NOT_SOURCE = {"__pycache__", "node_modules", "site-packages"}
+BUILD_OUTPUT = {"build", "dist"}  # at the top only: deeper down they are ordinary package names
+MARKERS = {
+    "pyvenv.cfg",
+    "conda-meta",
+    "task.toml",
+    "set.toml",
+}  # of a virtual environment, or of another task
+TEST_FOLDERS = {"test", "tests"}
+TEST_FILES = ("test_*.py", "*_test.py", "test.py", "tests.py", "conftest.py")
+
+
+@dataclass(frozen=True)
+class File:
+    """A file, which is read only if it is needed."""
+
+    origin: str
+    size: int
+    read: Callable[[], bytes]
+    digest: str | None = None  # where the content's hash is known without reading it
+    executable: bool = False
+
+    def text(self) -> str:
+        try:
+            source = io.TextIOWrapper(io.BytesIO(self.read()), encoding="utf-8-sig").read()
+        except UnicodeDecodeError:
+            raise InputError(f"{self.origin}: the file is not UTF-8 text. Save it as UTF-8.") from None
+        return checked(self.origin, source)
+
+    def differs_from(self, other: "File") -> bool:
+        if self.digest and other.digest:
+            return self.digest != other.digest
+        return self.size != other.size or self.read() != other.read()
+
+
+@dataclass(frozen=True)
+class Version:
+    """A project at one moment. Links are listed but never followed: source is sent to a model."""
+
+    files: dict[str, File] = field(default_factory=dict)  # the Python
+    data: dict[str, File] = field(default_factory=dict)  # and all the rest
+    links: list[str] = field(default_factory=list)
+
+    def add(self, name: str, file: File) -> None:
+        if not PurePosixPath(name).name.startswith("."):
+            (self.files if name.endswith(".py") else self.data)[name] = file
+
+    def is_test(self, name: str) -> bool:
+        """By its path, except that a test.py or a tests.py which its neighbours import is source."""
+        return _looks_like_a_test(name) and name not in self._imported
+
+    @cached_property
+    def _imported(self) -> set[str]:
+        found = set()
+        for path in map(PurePosixPath, self.files):
+            if path.stem in ("test", "tests") and f"{path.parent}/__init__.py" in self.files:
+                package, stem = re.escape(path.parent.name), path.stem
+                inside = rf"(from|import) +([\w.]*\b{package})?\.{stem}\b"
+                whole = rf"from +(\.|[\w.]*\b{package}) +import .*\b{stem}\b"
+                imports = re.compile(rf"^({inside}|{whole})".encode(errors="replace"), re.MULTILINE)
+                near = (name for name in self.files if name.startswith(f"{path.parent}/"))
+                if any(
+                    imports.search(self.files[name].read()) for name in near if not _looks_like_a_test(name)
+                ):
+                    found.add(str(path))
+        return found
+
+    def changes(self, name: str, before: "Version") -> bool:
+        """Whether one of its files is new, or differs from what it was."""
+        was = before.files.get(name) or before.data.get(name)
+        return not was or (self.files.get(name) or self.data[name]).differs_from(was)
+
+
+def is_foreign(folder: PurePosixPath) -> bool:
+    """Whether a folder's name, relative to the project, says that it holds none of the project's source."""
+    return folder.name.startswith(".") or folder.name in NOT_SOURCE or str(folder) in BUILD_OUTPUT
+
+
+def is_python(name: str) -> bool:
+    return name.endswith(".py") and not name.startswith(".")
+
+
+def _looks_like_a_test(name: str) -> bool:
+    *folders, file = name.lower().split("/")
+    return not TEST_FOLDERS.isdisjoint(folders) or any(fnmatchcase(file, pattern) for pattern in TEST_FILES)
+
+
+def from_paths(buggy: Path, fixed: Path, leave_out: Iterable[Path]) -> tuple[Version, Version]:
+    """Two versions of a file, or of a folder. Neither includes the other, or anything in `leave_out`."""
+    for path in (buggy, fixed):
+        if not (path.is_file() or path.is_dir()):
+            raise InputError(f"{path} is neither a file nor a folder.")
+    if buggy.is_dir() and fixed.is_dir():
+        others = [buggy, fixed, *leave_out]
+        return from_folder(buggy, others), from_folder(fixed, others)
+    if buggy.is_dir() or fixed.is_dir():
+        raise InputError("--buggy and --fixed must both be files, or both be folders.")
+    if not (name := next(filter(is_python, (buggy.name, fixed.name)), None)):
+        raise InputError(f"neither {buggy} nor {fixed} is a .py file. Tasks are made of Python source.")
+    return Version({name: from_file(buggy)}), Version({name: from_file(fixed)})
+
+
+def from_file(path: Path) -> File:
+    return File(str(path), path.stat().st_size, path.read_bytes, executable=os.access(path, os.X_OK))
+
+
+def from_folder(root: Path, leave_out: Collection[Path] = ()) -> Version:
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename}: {error.strerror}.")
+
+    unwanted = {path.resolve() for path in leave_out}
+    version = Version()
+    for directory, folders, files in os.walk(root, onerror=refuse):
+        here, real = Path(directory), Path(directory).resolve()
+        if here != root and (real in unwanted or not MARKERS.isdisjoint(folders + files)):
+            folders.clear()
+            continue
+        relative = PurePosixPath(here.relative_to(root).as_posix())
+        folders[:] = sorted(name for name in folders if not is_foreign(relative / name))
+        for name in [*folders, *sorted(files)]:
+            path = here / name
+            if path.is_symlink():
+                version.links.extend([str(relative / name)] * (name in folders or is_python(name)))
+            elif (
+                path.is_file()
+                and real / name not in unwanted
+                and (is_python(name) or os.access(path, os.R_OK))
+            ):
+                version.add(str(relative / name), from_file(path))
+    return version

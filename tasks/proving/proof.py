@@ -1,0 +1,183 @@
+"""Proving a task's labels, and leaving word of a failed proof in its folder until one passes."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from ...errors import DeliberationError
+from ...paths import replacing
+from ...text import count, one_line, some
+from ..code.entry import Claim, Entry, Fix, combine
+from ..code.files import TEST, TESTBED, files_under, require_inside
+from ..task import Task, file_of
+from ..toml_file import read_text
+from .trial import Outcome, Trials
+
+NO_NEW_BUG = "The decoy's fix must not add a bug."
+
+
+def prove_all(
+    entries: Iterable[Entry], trials: Trials, jobs: int
+) -> Generator[tuple[Entry, list[Claim]], None, None]:
+    """Prove `jobs` tasks at a time, and yield them in the order given."""
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        yield from pool.map(lambda entry: (entry, list(prove(entry, trials))), entries)
+    finally:
+        trials.stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def prove(entry: Entry, trials: Trials) -> Iterator[Claim]:
+    """Check each claim in turn. It stops where a later claim would only repeat a problem."""
+    task, folder, fix = entry.task, entry.folder, entry.fix
+    if not entry.bug_tests:
+        advice = (
+            f"add {TEST}, a pytest file that fails on the reported bug, or name one of {TESTBED}/ in `tests`."
+        )
+        yield Claim("the task has a test", advice)
+        return
+    for test in entry.tests:
+        require_inside(folder, folder / test)
+    list(files_under(folder, TESTBED))  # which refuses a link that leaves the folder
+    given = trials.run(entry, {})
+    if given.result != "broke":
+        for test in entry.version_tests:
+            if test == given.failed_file:
+                advice = f"Only {TEST} may show the bug."
+                yield _expect(f"{test} passes as given", "passes", given, advice)
+                return
+            yield Claim(f"{test} passes as given")
+    as_given = _expect("the test fails as given", "fails", given, "Make it reproduce the bug.")
+    yield as_given
+    if as_given.problem:
+        return
+
+    if not fix.files:
+        yield Claim("the task has a true fix", f"put the corrected files in {fix.part}/, named as in src/.")
+        return
+    yield Claim("the true fix changes just the truth", _mismatch(fix, task))
+    fixed = trials.run(entry, fix.files)
+    unwell = fixed.named("fails", "broke")
+    turned = given.named("fails") & fixed.named("passes") - unwell
+    # A project's file of tests may hold some that have nothing to do with this bug. A set's may not.
+    unrelated = given.named("fails", "broke") & unwell if turned and not task.set else set()
+    text = "the test passes with the true fix"
+    cure = _expect(text, "passes", fixed.without(unrelated), f"Mend {fix.part}/ or the test.")
+    if cure.problem:
+        yield cure
+        return
+    if not turned:
+        yield Claim(text, f"{given.failed} is skipped with the fix, or is gone. Mend the test.")
+        return
+    remark = f"The fix turns {some(sorted(turned))}. Set aside, as they pass neither with it nor without: "
+    yield Claim(text, remark=remark + f"{some(sorted(unrelated))}." if unrelated else None)
+
+    for decoy in task.decoys:
+        if not task.set and not any(decoy in decoy_fix.locations for decoy_fix in entry.decoy_fixes):
+            yield Claim(f"{decoy} has a fix", "add a folder under decoy_fixes/ whose files change it.")
+    for decoy_fix in entry.decoy_fixes:
+        yield from _prove_decoy(entry, trials, decoy_fix, turned, unrelated)
+    if entry.rival_fixes:
+        yield _prove_rivals(entry, trials)
+
+
+def _prove_rivals(entry: Entry, trials: Trials) -> Claim:
+    text = (
+        f"the test still fails with a fix of each of {count(len(entry.rival_fixes), 'other flawed handler')}"
+    )
+    for location, files in entry.rival_fixes.items():
+        claim = _expect(text, "fails", trials.run(entry, files), f"That was with {location} fixed.")
+        if claim.problem:
+            return claim
+    return Claim(text)
+
+
+def _mismatch(fix: Fix, task: Task) -> str | None:
+    if set(fix.locations) == set(task.truth):
+        return None
+    # A method that was missing from a plain class has no location, so only its file can be checked.
+    altered = fix.files.keys() & task.files.keys()
+    if not fix.locations and altered == {file_of(location) for location in task.truth}:
+        return None
+    return (
+        f"it changes {', '.join(fix.locations) or 'no location in src/'}, and the truth is "
+        f"{', '.join(task.truth)}. Mend {fix.part}/ or the truth in {_manifest(task)}."
+    )
+
+
+def _prove_decoy(
+    entry: Entry, trials: Trials, decoy_fix: Fix, turned: set[str], unrelated: set[str]
+) -> Iterator[Claim]:
+    task, part = entry.task, decoy_fix.part
+    decoys = ", ".join(location for location in decoy_fix.locations if location in task.decoys)
+    if not decoys:
+        touched = ", ".join(decoy_fix.locations) or "no location in src/"
+        yield Claim(
+            f"{part} fixes a decoy", f"it changes {touched}. Mend it or the decoys in {_manifest(task)}."
+        )
+        return
+    if truth := [location for location in decoy_fix.locations if location in task.truth]:
+        yield Claim(f"{part} leaves the truth alone", f"it changes {truth[0]}. Undo that part of it.")
+        return
+    alone = trials.run(entry, decoy_fix.files).without(unrelated)
+    if alone.failed_file in entry.version_tests:
+        yield _expect(f"{alone.failed_file} passes with {part}", "passes", alone, NO_NEW_BUG)
+        return
+    if not turned.isdisjoint(alone.named("passes")):  # then the failure of some other test shows nothing
+        alone = alone.without(alone.named("fails") - turned)
+    yield _expect(f"the test still fails with {part}", "fails", alone, f"So {decoys} is no decoy.")
+
+    # A fix that merely breaks the program would fail the test too, and prove nothing.
+    text = f"the test passes with {part} and the true fix"
+    if (both := combine(task.files, entry.fix, decoy_fix)) is None:
+        yield Claim(text, "they rewrite the same statement, so they cannot be combined. Keep them apart.")
+    else:
+        yield _expect(text, "passes", trials.run(entry, both).without(unrelated), NO_NEW_BUG)
+
+
+def _manifest(task: Task) -> str:
+    return "set.toml" if task.set else "task.toml"
+
+
+def _expect(text: str, result: str, outcome: Outcome, advice: str) -> Claim:
+    if outcome.result == result:
+        return Claim(text)
+    if outcome.result == "broke":
+        return Claim(text, outcome.detail)
+    file = outcome.failed_file
+    alone = sum(case.file == file for case in outcome.cases) <= 1  # then the file's name says enough
+    subject = ("it" if file == TEST or text.startswith(file) else file) if alone else outcome.failed
+    detail = f" ({outcome.detail})" if outcome.detail else ""
+    return Claim(text, f"{subject} {outcome.result}{detail}. {advice}")
+
+
+def record_check(entry: Entry, claims: Iterable[Claim], notify: Callable[[str], None]) -> None:
+    if entry.is_built_in:
+        return
+    path = _mark(entry.folder, entry.task)
+    failures = "".join(one_line(f"{claim.text}: {claim.problem}") + "\n" for claim in claims if claim.problem)
+    try:
+        if failures or path.is_symlink() or path.exists():
+            path.unlink(missing_ok=True)  # first, since a link would be written through
+        if failures:
+            with replacing(path) as draft:
+                draft.write_text(failures, encoding="utf-8")
+    except (OSError, DeliberationError):
+        notify(f"note: {path} cannot be changed, so `run` will not know how this check went.")
+
+
+def last_failure(folder: Path, task: Task) -> str | None:
+    """The first claim that did not hold at the last check, if that failed."""
+    path = _mark(folder, task)
+    if path.is_symlink() or not path.is_file():
+        return None
+    try:
+        return read_text(path).strip().partition("\n")[0] or f"see {path}."
+    except ValueError:
+        return f"see {path}."
+
+
+def _mark(folder: Path, task: Task) -> Path:
+    """The tasks of a set share a folder, so each has its letter in the name."""
+    return folder / f"failed-check{task.name.removeprefix(task.set) if task.set else ''}.txt"

@@ -1,0 +1,222 @@
+"""One run of a task's tests, and what it came to. Only this module executes a task's code."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from threading import Event
+from typing import Literal, NamedTuple
+
+from pydantic import TypeAdapter
+
+from ...errors import DeliberationError, InputError
+from ..code.entry import Entry
+from ..code.files import TESTBED, import_roots
+from .sandbox import INSIDE, Sandbox
+
+Result = Literal["passes", "fails", "broke"]  # "broke" says nothing about the bug
+OUT_OF_TIME = "it did not end within"
+ADVICE = {
+    "No module named": "Put that module in src/, or name an interpreter that has it with --python.",
+    "not natively supported": "Name an interpreter that has the test's async plug-in with --python.",
+    "fixture '": "Put its conftest.py in testbed/, or name an interpreter with its plug-in in --python.",
+    "unrecognized arguments": "Name an interpreter that has the project's pytest plug-ins with --python.",
+    "FileNotFoundError": "If the project needs that file, put it in testbed/.",
+}
+
+
+class Case(NamedTuple):
+    name: str  # as pytest gives it: tests/test_cart.py::test_total
+    result: Result
+    detail: str = ""
+
+    @property
+    def file(self) -> str:
+        return self.name.partition("::")[0]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Result
+    detail: str = ""
+    failed: str = ""  # the first test that fails
+    cases: Sequence[Case] = ()  # those that were not skipped
+
+    @property
+    def failed_file(self) -> str:
+        return self.failed.partition("::")[0]
+
+    def named(self, *results: Result) -> set[str]:
+        return {case.name for case in self.cases if case.result in results}
+
+    def without(self, names: Collection[str]) -> "Outcome":
+        """As if those tests had not been run."""
+        return outcome_of([case for case in self.cases if case.name not in names]) if self.cases else self
+
+
+def outcome_of(cases: Sequence[Case]) -> Outcome:
+    for case in cases:
+        if case.result == "fails":
+            return Outcome("fails", case.detail[:200], case.name, cases)
+    for case in cases:
+        if case.result == "broke":
+            return Outcome("broke", f"it could not run: {with_advice(case.detail)}", cases=cases)
+    return Outcome("passes", cases=cases) if cases else Outcome("broke", "no test ran.")
+
+
+def with_advice(cause: str) -> str:
+    advice = [words for sign, words in ADVICE.items() if sign in cause]
+    return " ".join([f"{cause[:200].rstrip('.')}.", *advice[:1]])
+
+
+PLUGIN = "deliberation_trial"
+RESULT = "plugin/cases.json"
+CASES = TypeAdapter(list[Case])
+
+
+@dataclass(frozen=True)
+class Trials:
+    """How tests are run. Setting `stop` ends those in progress."""
+
+    timeout: float
+    python: str = sys.executable
+    sandbox: Sandbox | None = None
+    stop: Event = field(default_factory=Event)
+
+    def run(self, entry: Entry, changes: Mapping[str, str]) -> Outcome:
+        """Run a task's tests, in order, on a fresh copy of its project, with `changes` laid over it."""
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
+            scratch = Path(name).resolve()
+            _copy(entry, changes, scratch / "src")
+            _prepare(entry, scratch)
+            if cause := self._wait_for(self._start(entry, scratch)):
+                return Outcome("broke", cause)
+            return _read_result(scratch, entry)
+
+    def _start(self, entry: Entry, scratch: Path) -> "subprocess.Popen[bytes]":
+        place, walls = scratch, []
+        if self.sandbox:
+            guarded = [f"src/{name}" for name in _test_files(entry, scratch / "src")]
+            place, walls = INSIDE, self.sandbox.command(scratch, guarded, RESULT, entry.folder)
+        # The task's code gets none of the user's keys, and the same hash order every time.
+        env = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+        env |= {"PYTHONHASHSEED": "0", "PYTHONSAFEPATH": "1"}
+        env |= {"TMPDIR": str(place / "tmp"), "PYTHONPATH": str(place / "plugin")}
+        if not _loads_plugins(entry):
+            env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+        # Whatever the project's settings say, every test runs, and in the same order each time.
+        options = ["-p", PLUGIN, "-p", "no:randomly", "--maxfail=0", "--continue-on-collection-errors"]
+        if not (entry.folder / TESTBED).is_dir():
+            options += ["-c", str(place / "pytest.ini")]
+        tests = [f"./{test}" for test in entry.tests]
+        with (scratch / "stderr").open("wb") as stderr:
+            return subprocess.Popen(
+                [*walls, self.python, "-m", "pytest", *options, *tests],
+                cwd=scratch / "src",
+                env=env,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=stderr,
+                start_new_session=True,
+            )
+
+    def _wait_for(self, process: "subprocess.Popen[bytes]") -> str | None:
+        """Why it was stopped, if it did not end by itself. Either way, its process group is killed."""
+        deadline = time.monotonic() + self.timeout
+        try:
+            for tick in count(1):
+                if process.poll() is not None:
+                    break
+                if self.stop.wait(0.01) or time.monotonic() > deadline:
+                    advice = "" if self.sandbox else " Mend the hang, or raise --timeout."
+                    return f"{OUT_OF_TIME} {self.timeout:g} s.{advice}"
+                if self.sandbox and tick % 20 == 0 and (excess := self.sandbox.excess(process.pid)):
+                    return excess
+            return None
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
+def find_python(typed: str | None) -> str:
+    """The interpreter that --python names. A link is not followed, since that would leave its environment."""
+    if not (interpreter := shutil.which(typed or sys.executable)):
+        raise InputError(f'--python "{typed}" is not a program. Name one such as .venv/bin/python.')
+    return str(Path(interpreter).absolute())
+
+
+def _test_files(entry: Entry, copy: Path) -> list[str]:
+    """The files of the tests that are run, and each conftest.py that serves them."""
+    tests = {Path(test.partition("::")[0]) for test in entry.tests}
+    fixtures = {folder / "conftest.py" for test in tests for folder in test.parents}
+    return sorted(str(path) for path in tests | fixtures if (copy / path).is_file())
+
+
+def _loads_plugins(entry: Entry) -> bool:
+    """The built-in tasks need none, and are proved sooner without. A task's own queue.py would break some."""
+    modules = {name.partition("/")[0].removesuffix(".py") for name in entry.task.files}
+    return not entry.is_built_in and modules.isdisjoint(sys.stdlib_module_names)
+
+
+def _copy(entry: Entry, changes: Mapping[str, str], copy: Path) -> None:
+    unwanted = shutil.ignore_patterns(".*", "__pycache__")
+    for part in (entry.folder / TESTBED, entry.folder / "src"):
+        if part.is_dir():
+            shutil.copytree(part, copy, ignore=unwanted, copy_function=_copy_file, dirs_exist_ok=True)
+            for directory, _, _ in os.walk(copy):
+                Path(directory).chmod(0o700)  # an installed package may be read-only
+    for name, text in (entry.overlay | dict(changes)).items():
+        (copy / name).parent.mkdir(parents=True, exist_ok=True)
+        (copy / name).write_text(text, encoding="utf-8")
+    for test in set(entry.tests).difference(entry.named_tests):
+        shutil.copyfile(entry.folder / test, copy / test)
+
+
+def _copy_file(source: str, target: str) -> None:
+    shutil.copyfile(source, target)
+    if os.access(source, os.X_OK):
+        Path(target).chmod(0o700)
+
+
+def _prepare(entry: Entry, scratch: Path) -> None:
+    (scratch / "tmp").mkdir()
+    (scratch / "pytest.ini").touch()  # so that pytest looks no higher for settings
+    (scratch / "plugin").mkdir()
+    (scratch / RESULT).touch()
+    shutil.copyfile(Path(__file__).with_name("trial_plugin.py"), scratch / f"plugin/{PLUGIN}.py")
+    first, last = import_roots(entry.task.files, entry.fix.files)
+    files = [path.relative_to(scratch / "src").as_posix() for path in (scratch / "src").rglob("*.py")]
+    (scratch / "plugin/settings.json").write_text(json.dumps({"files": files, "first": first, "last": last}))
+
+
+def _read_result(scratch: Path, entry: Entry) -> Outcome:
+    try:
+        cases = CASES.validate_python(json.loads((scratch / RESULT).read_bytes()))
+    except (FileNotFoundError, ValueError, RecursionError):
+        lines = (scratch / "stderr").read_text(errors="replace").strip().splitlines()
+        if len(lines) == 1 and lines[0].startswith("bwrap: "):
+            raise DeliberationError(f"the sandbox did not start ({lines[0][:200]}). Try again.") from None
+        telling = [line.removeprefix("E ").strip() for line in lines if "error" in line.lower()] or lines
+        cause = with_advice(telling[-1]) if telling else ""
+        return Outcome("broke", f"pytest ended without a result. {cause}".strip())
+    broken = [case for case in cases if case.result == "broke"]
+    if broken and entry.task.set:  # a set's claims are about all of its tests, so none may be passed over
+        return outcome_of(broken)
+    if not broken:
+        ran = {case.file for case in cases}
+        for tests in (*([test] for test in entry.version_tests), entry.bug_tests):
+            if ran.isdisjoint(test.partition("::")[0] for test in tests):
+                return Outcome(
+                    "broke", f"no test ran. {tests[0]} needs a function named test_... that is not skipped."
+                )
+    return outcome_of(cases)
