@@ -128,7 +128,7 @@ def _capped(units: Floats, step: float, t: float) -> tuple[float, float]:
     mean, squares = float(units.mean()), float(units.var()) * n + step**2
     if t * (units.max() - mean) > math.sqrt(squares * (n - 1) / n):
         ordered = np.sort(units)
-        for kept in range(n - 1, 0, -1):
+        for kept in _worth_trying(ordered, step, t):
             rest = ordered[:kept]
             if (room := kept * (t**2 * kept - (n - 1) * (n - kept))) <= 0:
                 break
@@ -138,6 +138,20 @@ def _capped(units: Floats, step: float, t: float) -> tuple[float, float]:
                 mean, squares = float(lowered.mean()), float(lowered.var()) * n + step**2
                 break
     return mean, math.sqrt(squares / (n * (n - 1)))
+
+
+def _worth_trying(ordered: Floats, step: float, t: float) -> list[int]:
+    """How many units `_capped` might keep as they are, the most first.
+
+    Running sums rule out the other counts all at once. They round differently, so near misses stay in.
+    """
+    n, rest = len(ordered), ordered[:-1]
+    kept = np.arange(1.0, n)
+    means = rest.cumsum() / kept
+    squares = ((rest**2).cumsum() - kept * means**2).clip(min=0) + step**2
+    room = kept * (t**2 * kept - (n - 1) * (n - kept))
+    within_reach = 1.001 * n * (n - 1) * squares >= room * (rest - means) ** 2
+    return [int(count) for count in kept[within_reach][::-1]]
 
 
 def score_limits(p: float, k: float) -> tuple[float, ...]:
