@@ -1,8 +1,10 @@
 """Finding the replicates in a table of runs, and turning estimates into rows."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from ...errors import InputError
@@ -58,25 +60,26 @@ def side_by_side(runs: pd.DataFrame, value: str, across: str = "condition") -> p
 
     `value` is an outcome, or a column of numbers.
     """
-    done = complete(runs)
-    values = done["verdict"] == OUTCOMES[value] if value in OUTCOMES else done[value]
+    column = "verdict" if value in OUTCOMES else value
+    done = complete(runs[[*TASK_REPLICATE, "status", across, column]])
+    values = done[column] == OUTCOMES[value] if value in OUTCOMES else done[column]
     wide = done.assign(value=values.astype(float)).pivot(index=TASK_REPLICATE, columns=across, values="value")
     return wide.reindex(columns=runs[across].unique()).astype(float)
 
 
 def collapsed(values: "pd.Series[Any]") -> dict[Replicate, float]:
     """One value a replicate, blanks left out. Here and below, `values` is indexed by TASK_REPLICATE."""
-    values = values.dropna()
-    return by_replicate(zip((key[:-1] for key in values.index.tolist()), values.tolist(), strict=True))
+    pairs = zip(values.index.tolist(), values.to_numpy(float, na_value=np.nan).tolist(), strict=True)
+    return by_replicate((key[:-1], value) for key, value in pairs if not math.isnan(value))
 
 
 def sample(index: "pd.Index[Any]") -> Row:
     """`n` counts replicates. In `tasks` a mirror set counts as one, and `sets` says how many are sets."""
-    units, tasks = (index.get_level_values(name) for name in ("unit", "task"))
+    keys = index.tolist()  # each begins with its unit, and ends with its task
     size = {
-        "n": len({key[:-1] for key in index.tolist()}),
-        "tasks": units.nunique(),
-        "sets": units[units != tasks].nunique(),
+        "n": len({key[:-1] for key in keys}),
+        "tasks": len({key[0] for key in keys}),
+        "sets": len({key[0] for key in keys if key[0] != key[-1]}),
     }
     return size | {"unit": "task" if size["tasks"] >= TASKS_AS_UNITS else "replicate"}
 
@@ -142,8 +145,16 @@ def unit_mean(values: "pd.Series[Any]") -> float | None:
 
 def frame(rows: Iterable[Row], columns: Sequence[str], estimates: Sequence[str]) -> pd.DataFrame:
     """An estimate that cannot be made is missing, and never NaN."""
-    table = pd.DataFrame(list(rows), columns=_with_scopes(columns))
-    return table.astype(dict.fromkeys(_with_scopes(estimates), "Float64"))
+    rows, columns, estimates = list(rows), _with_scopes(columns), _with_scopes(estimates)
+    others = pd.DataFrame(rows, columns=[name for name in columns if name not in estimates])
+    # Converting the columns of a finished table takes several times as long.
+    parts = {name: _estimates(rows, name) if name in estimates else others[name] for name in columns}
+    return pd.DataFrame(parts, copy=False)
+
+
+def _estimates(rows: Sequence[Row], name: str) -> pd.arrays.FloatingArray:
+    values = np.array([row.get(name) for row in rows], dtype=float)
+    return pd.arrays.FloatingArray(values, np.isnan(values))
 
 
 def _with_scopes(columns: Sequence[str]) -> list[str]:
@@ -153,4 +164,9 @@ def _with_scopes(columns: Sequence[str]) -> list[str]:
 
 def records(table: pd.DataFrame) -> list[Row]:
     """Plain values, with None for what is missing."""
-    return table.astype(object).where(table.notna(), None).to_dict("records")  # type: ignore[return-value]
+    names, rows = table.columns.tolist(), table.to_numpy(object, copy=True, na_value=None).tolist()
+    return [dict(zip(names, map(_plain, row), strict=True)) for row in rows]
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value

@@ -7,6 +7,7 @@ lower bound of the failures, turned around.
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from math import fsum
 from statistics import fmean
 from typing import Any, NamedTuple, TypeVar
 
@@ -22,7 +23,7 @@ TASKS_AS_UNITS = 6
 
 def by_replicate(values: Iterable[tuple[Replicate, float]]) -> dict[Replicate, float]:
     """The tasks of a mirror set share calls, so a replicate of the set gives one value: their mean."""
-    return {replicate: fmean(own) for replicate, own in _grouped(values).items()}
+    return {replicate: fsum(own) / len(own) for replicate, own in _grouped(values).items()}
 
 
 def tallies(replicates: dict[Replicate, float]) -> tuple[list[float], list[int]]:
