@@ -1,5 +1,6 @@
 """Capture and accuracy: one cell for each model and condition."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import pandas as pd
@@ -22,6 +23,7 @@ from .units import (
 VERDICTS = ("truth", "decoy", "other", "no_consensus")
 FATES = ("passed", "not_passed", "no_patch")  # of a team's patch, in place of the verdicts
 LEFT_OUT = ("unfinished", "failed", "unmatched")
+READ = ("status", "verdict", "looks", "invalid_turns", "turns", "simulated", "unproved")  # by a cell
 HITS = {"capture": "captured", "accuracy": "correct", "passing": "passed"}
 # The columns of how often a team agrees on anything but the truth, by those of a rate.
 WRONG_CONSENSUS = {"rate": "wrong_consensus"}
@@ -50,7 +52,14 @@ def rates(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFr
 
 
 def rate_rows(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> list[Row]:
-    return [key | _cell(group, outcome) for key, group in groups(relevant(runs, outcome), _keys(by))]
+    runs = relevant(runs, outcome)
+    # Each cell copies every column, so only those that it reads are kept, and are worked out beforehand.
+    runs = runs[list(dict.fromkeys([*_keys(by), *TASK_REPLICATE, *READ]))].assign(
+        dose=runs["dose"].astype(float),
+        seat_rate=(runs[f"seats_on_{OUTCOMES[outcome]}"] / runs["agents"]).astype(float),
+        tokens=runs["input_tokens"] + runs["output_tokens"],
+    )
+    return [key | _cell(group, outcome) for key, group in groups(runs.set_index(TASK_REPLICATE), _keys(by))]
 
 
 def _keys(by: Sequence[str]) -> list[str]:
@@ -62,9 +71,10 @@ def _ends(outcome: str) -> Sequence[str]:
 
 
 def _cell(runs: pd.DataFrame, outcome: str) -> Row:
-    done, hit = complete(runs).set_index(TASK_REPLICATE), OUTCOMES[outcome]
+    done, hit = complete(runs), OUTCOMES[outcome]
     size, look = sample(done.index), look_at(runs)
-    verdicts = {verdict: int((done["verdict"] == verdict).sum()) for verdict in _ends(outcome)}
+    ended, statuses = Counter(done["verdict"].tolist()), Counter(runs["status"].tolist())
+    verdicts = {verdict: ended[verdict] for verdict in _ends(outcome)}
     wrong = rate_row(done["verdict"].isin(["decoy", "other"]), look) if outcome == "accuracy" else {}
     return {
         **verdicts,
@@ -74,10 +84,8 @@ def _cell(runs: pd.DataFrame, outcome: str) -> Row:
         "n": len(done),
         "replicates": size["n"],
         HITS[outcome]: verdicts[hit],
-        "dose": unit_mean(done["dose"]),
-        "seat_rate": unit_mean(done[f"seats_on_{hit}"] / done["agents"]),
-        "tokens": unit_mean(done["input_tokens"] + done["output_tokens"]),
-        **{status: int((runs["status"] == status).sum()) for status in (*LEFT_OUT, "ungraded")},
+        **{name: unit_mean(done[name]) for name in ("dose", "seat_rate", "tokens")},
+        **{status: statuses[status] for status in (*LEFT_OUT, "ungraded")},
         **{name: int(done[name].sum()) for name in ("invalid_turns", "turns")},
         **{name: bool(runs[name].any()) for name in ("simulated", "unproved")},
     }
