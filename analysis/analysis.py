@@ -98,7 +98,7 @@ class Analysis:
 
     def choice(self) -> pd.DataFrame:
         """The policy to use on these tasks, and on tasks like them, if the evidence can tell."""
-        return self._marked(choice.choices(self._compared, self.margin))
+        return self._marked(self._choices)
 
     def savings(self) -> pd.DataFrame:
         """What each policy saves against ALWAYS, with tests of no loss and of equivalence in accuracy."""
@@ -139,6 +139,10 @@ class Analysis:
         return rates(self._runs, self._outcome)
 
     @cached_property
+    def _choices(self) -> pd.DataFrame:
+        return choice.choices(self._compared, self.margin)
+
+    @cached_property
     def _stopping(self) -> list[Row]:
         """Each experiment's rule to stop, with the answers that its own runs give."""
         runs = _without_copies(self._stored)
@@ -151,6 +155,8 @@ class Analysis:
         return gaps(records(runs)) + self._pooling_notes
 
     def _by_rule(self, rule: str) -> "Analysis":
+        if rule == self.rule:
+            return self
         return Analysis(
             self._stored, self._read_turns, rule, self.margin, self._pooling_notes, self._stopping_rules
         )
