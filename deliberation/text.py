@@ -1,8 +1,10 @@
 """Words for the user: text from elsewhere made inert, counts, and suggestions."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
+
+Notify = Callable[[str], None]  # is given one line that the user should know
 
 # Control characters other than tab and newline, bidirectional overrides, and lone surrogates.
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..errors import InputError
-from ..text import suggest
+from ..text import Notify, suggest
 from .code.traces import dials, generator
 from .questions import hidden
 from .questions.cells import ROLES
@@ -83,7 +83,7 @@ class Source:
         """Raises InputError for any option that cannot be read."""
         return self._options().limit
 
-    def read(self, seed: int, notify: Callable[[str], None]) -> Sequence[Task]:
+    def read(self, seed: int, notify: Notify) -> Sequence[Task]:
         """A whole file, or as many generated tasks as the limit asks for. Raises InputError."""
         options, given = self._options(), dict(self.options)
         try:

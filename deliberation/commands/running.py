@@ -4,10 +4,10 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from ..engine.runner import Outcome, run_experiment
-from ..planning.plan import Notify
 from ..settings.settings import Settings
 from ..store.facts import Facts, read_facts
 from ..store.stopping import StoppingRule
+from ..text import Notify
 
 
 def run_settings(settings: Settings, notify: Notify, progress: bool) -> Outcome:

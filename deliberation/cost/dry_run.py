@@ -6,7 +6,7 @@ from itertools import product
 from pathlib import Path
 
 from ..errors import InputError
-from ..planning.plan import Notify, make_plan, require_same_decisions, stored_design, tell_of_added_runs
+from ..planning.plan import make_plan, require_same_decisions, stored_design, tell_of_added_runs
 from ..planning.until import so_far, with_stopping
 from ..providers.names import provider_of
 from ..settings.experiment_file import require_usable
@@ -17,6 +17,7 @@ from ..store.journal import Journal
 from ..store.ledger import Bill, keys_in_batches, read_bill
 from ..store.repairs import repair
 from ..store.usage import Measured, measure
+from ..text import Notify
 from .estimate import End, Estimator, assume
 from .terms import Terms, spending_terms
 

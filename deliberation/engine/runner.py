@@ -8,7 +8,6 @@ from pathlib import Path
 from ..cost.terms import spending_terms
 from ..errors import ModelError
 from ..planning.plan import (
-    Notify,
     Plan,
     make_plan,
     register,
@@ -26,7 +25,7 @@ from ..store.journal import Journal
 from ..store.ledger import Bill, read_bill
 from ..store.repairs import repair
 from ..store.stopping import StoppingRule
-from ..text import count
+from ..text import Notify, count
 from .hopeless import explain
 from .scheduler import Scheduler, supervise
 from .tally import Tally

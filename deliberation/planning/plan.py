@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -22,13 +22,12 @@ from ..store.design import Design, Spending, StoredPlugin, models_asked, read_de
 from ..store.journal import Journal
 from ..store.playthrough import Playthrough
 from ..tasks.task import Task
-from ..text import count
+from ..text import Notify, count
 from .plugins import adopt_own
 from .screen import not_for_a_study, require_only_a_screen
 from .tasks import adopt_tasks, review_tasks
 
 MAX_RUNS = 1_000_000
-Notify = Callable[[str], None]
 Group = tuple[str, str, int]  # a model, a task or its set, and a replicate: the runs that can share calls
 
 

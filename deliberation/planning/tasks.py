@@ -1,7 +1,7 @@
 """Taking tasks into an experiment, and refusing those that differ from the copies that it keeps."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,10 +12,9 @@ from ..store.design import Design
 from ..tasks.catalog import is_built_in, is_on_disk, own_first, resolve
 from ..tasks.code.folder import has_placeholder
 from ..tasks.proving.proof import last_failure
-from ..tasks.questions.data_set import Notify
 from ..tasks.source import Source, sample
 from ..tasks.task import Task
-from ..text import count, some
+from ..text import Notify, count, some
 
 
 def load_source(source: Source, settings: Settings, design: Design, notify: Notify) -> list[tuple[Task, str]]:
@@ -142,9 +141,7 @@ def _reconcile(before: Task, now: Task, source: str, out: Path, design: Design, 
     return now.model_validate(now.model_dump())
 
 
-def review_tasks(
-    tasks: Sequence[Task], sources: Mapping[str, str], out: Path, notify: Callable[[str], None]
-) -> None:
+def review_tasks(tasks: Sequence[Task], sources: Mapping[str, str], out: Path, notify: Notify) -> None:
     """`sources` are the tasks' paths as seen from the experiment's folder, `out`."""
     if large := [task.name for task in tasks if task.excess]:
         notify(f"seats explore {some(large)} with tools, since the source is too large for a prompt.")

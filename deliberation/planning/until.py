@@ -10,8 +10,8 @@ from ..protocol.fields import assigned, with_fields
 from ..protocol.policies import Always, FixedDelay, Never
 from ..store.journal import Journal
 from ..store.stopping import Question, StoppingRule, look_sizes
-from ..text import count, suggest
-from .plan import Notify, Plan
+from ..text import Notify, count, suggest
+from .plan import Plan
 
 WITH_A_BUDGET = 300  # replicates in all, if only a budget says how far to go
 LIFT = "--until none"

@@ -1,12 +1,12 @@
 """Proving a task's labels, and leaving word of a failed proof in its folder until one passes."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ...errors import DeliberationError
 from ...paths import replacing
-from ...text import count, one_line, some
+from ...text import Notify, count, one_line, some
 from ..code.entry import Claim, Entry, Fix, combine
 from ..code.files import TEST, TESTBED, files_under, require_inside
 from ..task import Task, file_of
@@ -152,7 +152,7 @@ def _expect(text: str, result: str, outcome: Outcome, advice: str) -> Claim:
     return Claim(text, f"{subject} {outcome.result}{detail}. {advice}")
 
 
-def record_check(entry: Entry, claims: Iterable[Claim], notify: Callable[[str], None]) -> None:
+def record_check(entry: Entry, claims: Iterable[Claim], notify: Notify) -> None:
     if entry.is_built_in:
         return
     path = _mark(entry.folder, entry.task)

@@ -2,14 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Literal
 
-from ...text import count, some
+from ...text import Notify, count, some
 from .cells import Draft, assign, is_header, read_row
 from .rows import plain, read_table
 from .task import MAX_CHARACTERS, QuestionTask, has_decimal_comma, standard
@@ -88,8 +88,6 @@ SHOWN = 5  # problems in one message
 TELLING = 3  # so many answers in one place are a pattern
 # A choice such as "All of the above" or "Both A and C" makes sense only in the order that it was given in.
 REFERS_TO_OTHERS = re.compile(r"(?i:\b(?:the|of) above\b)|\b[A-D]\)? (?:and|or|&) \(?[B-E]\b")
-
-Notify = Callable[[str], None]
 
 
 def read_data_set(

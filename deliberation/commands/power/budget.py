@@ -16,7 +16,7 @@ from ...cost.estimate import Estimator
 from ...cost.terms import how_to_state, spending_terms
 from ...errors import InputError
 from ...outcomes.experiment import Experiment
-from ...planning.plan import Notify, Plan
+from ...planning.plan import Plan
 from ...protocol.condition import condition_of
 from ...protocol.prompts import built_in_templates
 from ...protocol.request import Sampling
@@ -27,7 +27,7 @@ from ...store import database
 from ...store.design import Design, read_design, read_spending
 from ...store.usage import Measured, measure
 from ...tasks.catalog import load
-from ...text import some
+from ...text import Notify, some
 from .simulation import ROUNDS, ladder
 from .sizes import TESTS
 

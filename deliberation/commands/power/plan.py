@@ -7,9 +7,9 @@ from typing import NamedTuple
 from ...analysis.estimates.units import Row
 from ...analysis.stats.power import MOST_REPLICATES
 from ...errors import InputError
-from ...planning.plan import Notify
 from ...protocol.condition import PAPER_POLICIES
 from ...providers.names import provider_of
+from ...text import Notify
 from .budget import Pricing, Start, best_split, dollars_in, model_named, read_pilot, splits
 from .sizes import TESTS, sizes
 

@@ -1,6 +1,6 @@
 """Conducting a foraging study. JAX is imported only when it is needed, so that refusals are quick."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,14 +12,13 @@ from ...rl.foraging.admission import Admitted, Request, admit
 from ...rl.foraging.checkpoint import Run
 from ...rl.foraging.settings import preset
 from ...rl.foraging.workers import Place
-from ...text import count
+from ...text import Notify, count
 from .foraging_report import Report, publish, require_own_outputs
 from .gates import packed, read_modes
 
 if TYPE_CHECKING:
     from ...rl.foraging.forecast import Forecast
 
-Notify = Callable[[str], None]
 LOG_EVERY = 60  # seconds
 
 
