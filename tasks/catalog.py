@@ -6,8 +6,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..text import suggest
-from .code.entry import Entry
-from .code.folder import absolute, load_folder, read_folder
+from .code.folder import Entry, absolute, load_folder, read_folder
 from .code.sets import LETTERS, read_set
 from .code.traces.dials import read_name
 from .code.traces.generator import trace_named

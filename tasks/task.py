@@ -8,6 +8,7 @@ import hashlib
 import json
 import re
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
@@ -193,3 +194,12 @@ class Task(BaseModel):
         if location in self.truth:
             return "truth"
         return "decoy" if location in self.decoys else "other"
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One thing that a task or a set asserts. `problem` says why it does not hold, if it does not."""
+
+    text: str
+    problem: str | None = None
+    remark: str | None = None  # what the author should know, though it holds

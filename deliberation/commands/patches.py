@@ -20,7 +20,7 @@ from ..store.database import writing
 from ..store.facts import Facts, StoredRun, read_facts
 from ..store.grades import Grading, start_grading, write_grades
 from ..tasks.catalog import is_built_in, is_on_disk, own_first, read
-from ..tasks.code.entry import Entry
+from ..tasks.code.folder import Entry
 from ..tasks.code.patch import Grade, Patch, apply, diff
 from ..tasks.proving.grading import Grader, digest_of_tests, grader_for
 from ..tasks.proving.sandbox import sandbox_for

@@ -12,11 +12,10 @@ import tomli_w
 
 from ...errors import InputError
 from ...text import some
-from ..code.entry import Fix, make_fix
-from ..code.files import TEST, TESTBED
-from ..code.folder import FORMAT, NEUTRAL_REPORT, load_folder, resolve
+from ..code.fixes import Fix, make_fix
+from ..code.folder import FORMAT, NEUTRAL_REPORT, TEST, TESTBED, load_folder, resolve
+from ..code.project import File, from_file, from_folder, is_python
 from ..code.symbols import locations
-from ..code.versions import File, from_file, from_folder, is_python
 from ..code.views import abridge, deal
 from ..task import Task
 from .moves import Moves

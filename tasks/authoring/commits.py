@@ -14,7 +14,7 @@ from functools import cache, cached_property, partial
 from pathlib import Path, PurePosixPath
 
 from ...errors import InputError
-from ..code.versions import MARKERS, File, Version, is_foreign, is_python
+from ..code.project import MARKERS, File, Version, is_foreign, is_python
 
 SETTINGS = ("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "core.splitIndex=false")
 GIT = ("git", "--no-pager", *(word for setting in SETTINGS for word in ("-c", setting)))

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from os.path import commonprefix
 from pathlib import PurePosixPath
 
-from ..code.files import root_of
+from ..code.project import root_of
 from ..code.symbols import MODULE, bare_parse, locations
 
 Dotted = tuple[str, ...]

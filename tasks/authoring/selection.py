@@ -9,9 +9,9 @@ from pathlib import Path, PurePosixPath
 
 from ...errors import InputError
 from ...text import some, suggest
-from ..code.files import MAX_FILES, MAX_SOURCE_BYTES, TEST
+from ..code.folder import MAX_FILES, MAX_SOURCE_BYTES, TEST
+from ..code.project import File, Version, from_file, is_foreign, is_python
 from ..code.symbols import locations
-from ..code.versions import File, Version, from_file, is_foreign, is_python
 
 MAX_TESTBED_FILES = 50_000
 MAX_TESTBED_BYTES = 200_000_000

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from ...errors import InputError
-from ..code.versions import Version
+from ..code.project import Version
 from ..questions.rows import MAX_BYTES, parquet_records
 from ..toml_file import explain, read_text
 from .author import Extras, Made, create

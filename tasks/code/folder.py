@@ -1,8 +1,10 @@
 """Reading a task from its folder, in steps that a mirror set's folder shares."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,14 +12,17 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from ...errors import InputError
 from ...text import suggest
-from ..task import Kind, Task, file_of
-from ..toml_file import explain, read_toml
-from .entry import Entry, Fix, read_fix
-from .files import TEST, TESTBED, folders_under, read_sources, require_inside
-from .symbols import locations
+from ..task import Claim, Kind, Task, file_of
+from ..toml_file import explain, read_text, read_toml
+from .fixes import Fix, make_fix
+from .symbols import checked, locations
 from .views import spell_out
 
 FORMAT = 2  # it added testbed/, `tests`, and folders in views
+TEST = "test_bug.py"
+TESTBED = "testbed"
+MAX_SOURCE_BYTES = 100_000_000
+MAX_FILES = 10_000
 MAX_REPORT_CHARACTERS = 20_000
 NEUTRAL_REPORT = "The program sometimes does the wrong thing. Find the place that has to change."
 
@@ -48,6 +53,36 @@ class Manifest(CommonSettings):
     decoys: Names = ()
     evidence: Names = ()
     tests: Names = ()
+
+
+@dataclass(frozen=True)
+class Entry:
+    task: Task
+    folder: Path  # it holds src/ and the tests; the tasks of a mirror set share one
+    fix: Fix
+    decoy_fixes: Sequence[Fix]
+    # Files that are laid over src/: a mirror task's versions, or the whole of a generated task.
+    overlay: dict[str, str] = field(default_factory=dict)
+    # Only a task of a mirror set has these.
+    version_tests: Sequence[str] = ()
+    set_claims: Sequence[Claim] = ()
+    # And only a task that is in no set has these: files of testbed/, or single tests in them.
+    named_tests: Sequence[str] = ()
+    # The files that cure each of a trace task's other flawed handlers, by its location.
+    rival_fixes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+    @property
+    def bug_tests(self) -> list[str]:
+        return [*self.named_tests, *([TEST] if (self.folder / TEST).is_file() else [])]
+
+    @property
+    def tests(self) -> list[str]:
+        """The bug's tests come last, so that their failure cannot hide a failure of a version's test."""
+        return [*self.version_tests, *self.bug_tests]
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.folder.resolve().is_relative_to(Path(__file__).resolve().parents[1] / "suite")
 
 
 def load_folder(folder: Path) -> Task:
@@ -91,6 +126,59 @@ def read_program(folder: Path, *versions: str) -> tuple[dict[str, str], tuple[st
     if not (files := read_sources(folder, "src", *versions)) or not (folder / "src").is_dir():
         raise InputError(f"{folder / 'src'} holds no .py file. Put the project's source there.")
     return files, tuple(location for file, source in files.items() for location in locations(file, source))
+
+
+def read_fix(folder: Path, part: str, source: Mapping[str, str]) -> Fix:
+    return make_fix(part, source, read_sources(folder, part))
+
+
+def read_sources(folder: Path, *parts: str) -> dict[str, str]:
+    """The Python files under some parts of a task's folder, by path within the part. A later part wins."""
+    paths: dict[str, Path] = {}
+    for part in parts:
+        python = ((name, path) for name, path in files_under(folder, part) if path.suffix == ".py")
+        paths.update(islice(python, MAX_FILES + 1))  # enough to refuse a huge folder without walking it all
+    size = sum(path.stat().st_size for path in paths.values())
+    if len(paths) > MAX_FILES or size > MAX_SOURCE_BYTES:
+        raise InputError(
+            f"{folder / ' with '.join(parts)} is over the limit of {MAX_FILES:,} files and "
+            f"{MAX_SOURCE_BYTES:,} bytes of Python. Keep only the files that matter."
+        )
+    files: dict[str, str] = {}
+    for name, path in sorted(paths.items()):
+        if name == TEST:
+            raise InputError(
+                f"{path}: the test belongs beside task.toml or set.toml, where no agent sees it. Move it."
+            )
+        try:
+            source = read_text(path, MAX_SOURCE_BYTES)
+        except ValueError as error:
+            raise InputError(f"{path}: {error}") from None
+        files[name] = checked(str(path), source)
+    return files
+
+
+def files_under(folder: Path, part: str) -> Iterator[tuple[str, Path]]:
+    """Each file of one part, with its path within the part. Hidden files are left out."""
+    root = folder / part
+    require_inside(folder, root)
+    for path in root.rglob("*"):
+        name = path.relative_to(root)
+        if not any(step.startswith(".") for step in name.parts):
+            if path.is_symlink():
+                require_inside(folder, path)
+            if path.is_file():
+                yield name.as_posix(), path
+
+
+def folders_under(folder: Path, part: str) -> list[str]:
+    return sorted(path.name for path in folder.glob(f"{part}/[!.]*") if path.is_dir())
+
+
+def require_inside(folder: Path, path: Path) -> None:
+    """Source is sent to a model, so a link must not pull in a file from elsewhere."""
+    if not Path(os.path.realpath(path)).is_relative_to(folder.resolve()):
+        raise InputError(f"{path} is a link that leaves the task's folder. Copy it in instead.")
 
 
 def can_be_proved(

@@ -14,18 +14,22 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 from ...errors import InputError
 from ...text import suggest
-from ..task import Layout, Task, file_of
+from ..task import Claim, Layout, Task, file_of
 from ..toml_file import plain_keys
-from .entry import Claim, Entry, read_fix
-from .files import TEST, files_under, folders_under, require_inside
 from .folder import (
+    TEST,
     CommonSettings,
+    Entry,
     Names,
     absolute,
     blaming,
     can_be_proved,
+    files_under,
+    folders_under,
+    read_fix,
     read_program,
     read_settings,
+    require_inside,
     resolve,
 )
 

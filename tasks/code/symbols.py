@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
@@ -25,6 +26,17 @@ def locations(file: str, source: str) -> list[str]:
             owners = _owners(bare_parse(file, source).body, MODULE)
             _SYMBOLS[digest] = tuple(dict.fromkeys(symbol for symbol, _ in owners))
     return [f"{file}::{symbol}" for symbol in _SYMBOLS[digest]]
+
+
+def checked(origin: str, source: str) -> str:
+    """Valid Python, without blank lines around it. An error gives the line's number in `origin`."""
+    text = re.sub(r"\A\s*\n", "", source).rstrip() + "\n"
+    try:
+        locations(origin, text)
+    except InputError:
+        bare_parse(origin, source)  # fails too, and counts the blank lines
+        raise
+    return text
 
 
 def bare_parse(file: str, source: str) -> ast.Module:

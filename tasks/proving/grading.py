@@ -9,10 +9,9 @@ from dataclasses import dataclass, replace
 
 from ...errors import InputError
 from ...text import some
-from ..code.entry import Entry
-from ..code.files import TESTBED, files_under, require_inside
+from ..code.folder import TESTBED, Entry, files_under, require_inside
 from ..code.patch import Grade
-from ..code.versions import File, Version
+from ..code.project import File, Version
 from .trial import Outcome, Trials
 
 SLACK = 3  # a patch may always take this many times as long as the task's own fix

@@ -7,9 +7,9 @@ from pathlib import Path
 from ...errors import DeliberationError
 from ...paths import replacing
 from ...text import Notify, count, one_line, some
-from ..code.entry import Claim, Entry, Fix, combine
-from ..code.files import TEST, TESTBED, files_under, require_inside
-from ..task import Task, file_of
+from ..code.fixes import Fix, combine
+from ..code.folder import TEST, TESTBED, Entry, files_under, require_inside
+from ..task import Claim, Task, file_of
 from ..toml_file import read_text
 from .trial import Outcome, Trials
 

@@ -19,8 +19,8 @@ from typing import Literal, NamedTuple
 from pydantic import TypeAdapter
 
 from ...errors import DeliberationError, InputError
-from ..code.entry import Entry
-from ..code.files import TESTBED, import_roots
+from ..code.folder import TESTBED, Entry
+from ..code.project import import_roots
 from .sandbox import INSIDE, Sandbox
 
 Result = Literal["passes", "fails", "broke"]  # "broke" says nothing about the bug

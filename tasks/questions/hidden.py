@@ -10,9 +10,8 @@ from typing import NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from ..code.entry import Claim
 from ..shuffling import shuffled
-from ..task import Task
+from ..task import Claim, Task
 from .task import QuestionTask
 
 RULE = "Each fact is one good point, and all count the same. Which has the most good points?"

@@ -96,7 +96,7 @@ def test_source_past_the_limit_is_refused_before_any_is_read(cli, task_folder, m
     os.truncate(folder / "src/big.py", 100_000_001)
     assert cli("task", "show", folder).refused("10,000 files and 100,000,000 bytes")
     os.truncate(folder / "src/big.py", 1)
-    monkeypatch.setattr("deliberation.tasks.code.files.MAX_FILES", 2)
+    monkeypatch.setattr("deliberation.tasks.code.folder.MAX_FILES", 2)
     assert cli("task", "show", folder).refused("limit of 2 files")
 
 

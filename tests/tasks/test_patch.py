@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from deliberation.tasks.code.patch import SCHEMA, Edit, Patch, apply, diff
-from deliberation.tasks.code.versions import from_file
+from deliberation.tasks.code.project import from_file
 
 FILES = {"shop/cart.py": "def total(prices):\n    return sum(prices) - 1\n", "laugh.py": "X = 'hahaha'\n"}
 

@@ -1,7 +1,7 @@
 import ast
 
 from deliberation.tasks.catalog import built_in
-from deliberation.tasks.code.changes import changed, same_program
+from deliberation.tasks.code.fixes import changed, same_program
 from deliberation.tasks.code.folder import load_folder
 from deliberation.tasks.code.symbols import symbols
 

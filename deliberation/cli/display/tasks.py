@@ -1,21 +1,43 @@
 """What `deliberate task` prints of code, trace tasks and questions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rich.table import Table
 
-from ...tasks.code.entry import Claim, Entry
-from ...tasks.code.folder import has_placeholder
+from ...tasks.code.folder import Entry, has_placeholder
+from ...tasks.code.sets import differing_files, view_bytes
 from ...tasks.code.views import abridge
 from ...tasks.proving.proof import last_failure
 from ...tasks.questions.hidden import prove
 from ...tasks.source import Source
-from ...tasks.task import Task, holds
+from ...tasks.task import Claim, Task, holds
 from ...text import count, listed, one_line, some
 from ..terminal import console, say, table
 
+SHOWN = 3  # of a generator's or a file's tasks
+ANSWERS = {True: "yes", False: "no", None: "not declared"}
+LAYOUTS: dict[str | None, str] = {
+    "outvoted": "two seats hold the suspects, and the third holds what decides.",
+    "scattered": "one seat holds the suspects, and the other two views decide together.",
+}
+WIDEST = 60
+LONGEST_OUTLINE = 60  # locations
 
-def list_traces(tasks: Sequence[Task]) -> None:
+
+def print_lists(tasks: Sequence[Task]) -> None:
+    lists = {
+        _list_plain: [task for task in tasks if task.is_from_a_folder and not task.set],
+        _list_mirrors: [task for task in tasks if task.set],
+        _list_traces: [task for task in tasks if task.route],
+        _list_questions: [task for task in tasks if task.family == "questions"],
+    }
+    for number, print_list in enumerate(filter(lists.get, lists)):
+        if number:
+            say()
+        print_list(lists[print_list])
+
+
+def _list_traces(tasks: Sequence[Task]) -> None:
     rows = [
         (task.name, task.domain, task.depth, _false_lead(task) or "none", len(task.route)) for task in tasks
     ]
@@ -47,10 +69,7 @@ def _false_lead(task: Task) -> int | None:
     return next((number for number, hop in enumerate(task.route, 1) if hop.location in task.decoys), None)
 
 
-WIDEST = 60
-
-
-def list_questions(tasks: Sequence[Task]) -> None:
+def _list_questions(tasks: Sequence[Task]) -> None:
     rows = [
         (task.name, _short(task.report), _short(" or ".join(task.truth)), len(task.outline), len(task.files))
         for task in tasks
@@ -58,7 +77,7 @@ def list_questions(tasks: Sequence[Task]) -> None:
     console().print(table(["task", "question", "answer", "choices", "facts"], rows, left=3))
 
 
-def show_question(task: Task) -> None:
+def _show_question(task: Task) -> None:
     say(f"{task.name}: a {task.kind} task in {task.domain}", "bold")
     say(f"\n{task.report}\n")
     for words, choice in task.choices.items():
@@ -88,10 +107,7 @@ def _short(text: str) -> str:
     return line if len(line) <= WIDEST else f"{line[: WIDEST - 3]}..."
 
 
-LONGEST_OUTLINE = 60  # locations
-
-
-def print_cautions(entry: Entry) -> None:
+def _print_cautions(entry: Entry) -> None:
     if failure := last_failure(entry.folder, entry.task):
         say(f"Its last check failed: {failure}", "red")
     if has_placeholder(entry.task):
@@ -100,7 +116,7 @@ def print_cautions(entry: Entry) -> None:
         say(f"Seats explore it with tools, since {entry.task.excess}.")
 
 
-def print_outline(task: Task) -> None:
+def _print_outline(task: Task) -> None:
     """Every location, or else a line for each view if there are too many to read."""
     if len(task.outline) > LONGEST_OUTLINE:
         _print_views(task)
@@ -128,3 +144,109 @@ def _print_views(task: Task) -> None:
     ]
     console().print(table(["view", "holds", "source", "files", "KB"], rows, left=3))
     say(f"\nThe outline has {count(len(task.outline), 'location')}. --json lists them.")
+
+
+def show_some(tasks: list[Task]) -> None:
+
+    show_one, noun = (show_trace, "trace task") if tasks[0].route else (_show_question, "question")
+    for task in tasks[:SHOWN]:
+        show_one(task)
+        say()
+    if len(tasks) > SHOWN:
+        say(f"That is {SHOWN} of {count(len(tasks), noun)}. With --json you get them all.")
+
+
+def print_claims(title: str, claims: Iterable[Claim]) -> None:
+
+    say(title, "bold")
+    for claim in claims:
+        if claim.problem:
+            say(f"  FAILED  {claim.text}: {claim.problem}", "red")
+        else:
+            say(f"  ok      {claim.text}")
+        if claim.remark:
+            say(f"          {claim.remark}", "yellow")
+
+
+def _list_plain(tasks: list[Task]) -> None:
+
+    rows = [
+        (
+            title_of(task),
+            task.kind,
+            task.domain,
+            _seen_by(task, task.truth),
+            _seen_by(task, task.decoys),
+            ANSWERS[task.one_view_suffices],
+        )
+        for task in tasks
+    ]
+    console().print(table(["task", "kind", "domain", "truth", "decoy", "one view"], rows, left=6))
+    say("\ntruth, decoy: how many of the seats' views hold it.")
+    say("one view: whether a single seat has all the files needed to find the fault.")
+
+
+def _list_mirrors(tasks: list[Task]) -> None:
+
+    rows = [(title_of(task), task.domain, task.layout, ANSWERS[task.buried]) for task in tasks]
+    console().print(table(["task of a mirror set", "domain", "layout", "buried"], rows, left=4))
+    say("\nTasks whose names differ in the last letter are one set. They have the same")
+    say("report and the same two suspects, and each suspect is the truth in half of them.")
+    for layout in dict.fromkeys(task.layout for task in tasks):
+        say(f"{layout}: {LAYOUTS[layout]}")
+    say("buried: whether the deciding fact lies among many, in a view of 10 KB or more.")
+
+
+def show_task(entry: Entry) -> None:
+
+    task = entry.task
+    say(f"{title_of(task)}: a {task.kind} task in {task.domain}", "bold")
+    say(str(entry.folder))
+    _print_cautions(entry)
+    for label, locations in (("truth", task.truth), ("decoy", task.decoys)):
+        for location in locations:
+            say(f"  {label}  {location}")
+    say(f"\n{task.report}\n")
+    _print_outline(task)
+    say(f"\nViews that hold the truth: {_seen_by(task, task.truth)}")
+    if task.decoys:
+        say(f"Views that hold a decoy: {_seen_by(task, task.decoys)}")
+    evidence = f" (it takes {', '.join(task.evidence)})" if task.evidence else ""
+    say(f"One view suffices to find the fault: {ANSWERS[task.one_view_suffices]}{evidence}")
+    if task.set:
+        say(f"Mirror set: {task.set} ({task.layout}{', buried' if task.buried else ''})")
+        say(f"Its mirror, which differs in one view and has the labels swapped: {task.mirror}")
+    if task.unproved:
+        say("Unproved: it lacks a test or a fix. `deliberate task check` says which.", "yellow")
+
+
+def show_set(entries: list[Entry]) -> None:
+
+    tasks = [entry.task for entry in entries]
+    first, differing = tasks[0], differing_files(tasks)
+    say(f"{first.set}: a mirror set of {len(tasks)} tasks in {first.domain}", "bold")
+    say(f"{entries[0].folder}\n\n{first.report}\n")
+    views = [
+        (
+            number,
+            ", ".join(view),
+            ", ".join(name for name in view if name in differing) or "nothing",
+            f"{max(view_bytes(task, number) for task in tasks) / 1000:.1f}",
+        )
+        for number, view in enumerate(first.views)
+    ]
+    console().print(table(["view", "files", "what differs", "KB"], views, left=3))
+    say()
+    keys = [(title_of(task), *task.truth, *task.decoys) for task in tasks]
+    console().print(table(["task", "truth", "decoy"], keys, left=3))
+    say(f"\nThe layout is {first.layout}: {LAYOUTS[first.layout]}")
+    if first.buried:
+        say("The deciding fact is buried among many others.")
+
+
+def title_of(task: Task) -> str:
+    return f"{task.name} (unproved)" if task.unproved else task.name
+
+
+def _seen_by(task: Task, locations: tuple[str, ...]) -> str:
+    return f"{task.views_that_hold(locations)} of {len(task.views)}" if locations else ""

@@ -78,7 +78,7 @@ def new(
     from ...tasks.authoring.author import Extras, create
     from ...tasks.authoring.commits import opened
     from ...tasks.authoring.selection import Selection, find_tests, own_tests
-    from ...tasks.code.versions import from_paths
+    from ...tasks.code.project import from_paths
     from ..terminal import note
 
     secret = decoy_fix or []  # no agent may see these as source

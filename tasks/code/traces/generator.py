@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from ...shuffling import shuffled
 from ...task import Hop, Task
-from ..entry import Entry, make_fix
-from ..files import TEST
+from ..fixes import make_fix
+from ..folder import TEST, Entry
 from ..symbols import locations
 from .dials import Dials, read_name
 from .mechanisms import FOLDER, mechanisms

@@ -4,8 +4,63 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 
 from .symbols import MODULE, symbols
+
+
+@dataclass(frozen=True)
+class Fix:
+    part: str  # its place in the task's folder
+    files: dict[str, str]  # only those that it adds or really alters
+    locations: list[str]
+
+
+@dataclass
+class _Content:
+    """A location in a form that can be compared."""
+
+    statements: list[tuple[str, frozenset[str]]] = field(default_factory=list)  # and the names each assigns
+    imports: dict[str, str] = field(default_factory=dict)  # where each name comes from
+
+    def is_edited_in(self, now: "_Content", moved: set[str]) -> bool:
+        known = set(self.imports).union(*(names for _, names in self.statements))
+        kept = [(dump, names) for dump, names in now.statements if not names or names & known]
+        rebound = {name for name, origin in self.imports.items() if now.imports.get(name, origin) != origin}
+        return bool(rebound - moved) or kept != self.statements
+
+
+def make_fix(part: str, source: Mapping[str, str], files: Mapping[str, str]) -> Fix:
+    altered = {
+        name: text
+        for name, text in files.items()
+        if name not in source or not same_program(name, source[name], text)
+    }
+    return Fix(part, altered, changed(source, altered))
+
+
+def combine(source: Mapping[str, str], one: Fix, other: Fix) -> dict[str, str] | None:
+    """The files with both fixes made, or None if the two rewrite the same statement."""
+    files = one.files | other.files
+    for name in one.files.keys() & other.files.keys():
+        # One layout for all three, or a fix that also reformats the file would collide with any other.
+        lines, *versions = (
+            ast.unparse(ast.parse(text)).splitlines()
+            for text in (source.get(name, ""), one.files[name], other.files[name])
+        )
+        edits = {
+            (start, end, tuple(version[first:last]))
+            for version in versions
+            for tag, start, end, first, last in SequenceMatcher(None, lines, version, False).get_opcodes()
+            if tag != "equal"
+        }
+        untouched = len(lines)
+        for start, end, replacement in sorted(edits, reverse=True):
+            if end > untouched:
+                return None
+            lines[start:end], untouched = replacement, start
+        files[name] = "\n".join(lines) + "\n"
+    return files
 
 
 def changed(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
@@ -38,20 +93,6 @@ def changed(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
 
 def same_program(file: str, one: str, other: str) -> bool:
     return one == other or _contents(file, one) == _contents(file, other)
-
-
-@dataclass
-class _Content:
-    """A location in a form that can be compared."""
-
-    statements: list[tuple[str, frozenset[str]]] = field(default_factory=list)  # and the names each assigns
-    imports: dict[str, str] = field(default_factory=dict)  # where each name comes from
-
-    def is_edited_in(self, now: "_Content", moved: set[str]) -> bool:
-        known = set(self.imports).union(*(names for _, names in self.statements))
-        kept = [(dump, names) for dump, names in now.statements if not names or names & known]
-        rebound = {name for name, origin in self.imports.items() if now.imports.get(name, origin) != origin}
-        return bool(rebound - moved) or kept != self.statements
 
 
 def _moved(olds: dict[str, dict[str, _Content]], news: dict[str, dict[str, _Content]]) -> dict[str, _Content]:
