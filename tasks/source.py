@@ -13,14 +13,14 @@ from ..errors import InputError
 from ..text import Notify, suggest
 from .code.traces import dials, generator
 from .questions import hidden
-from .questions.cells import ROLES
-from .questions.data_set import Reading, read_data_set
+from .questions.cells import COLUMN_NAMES
+from .questions.data_set import KeyReading, read_data_set
 from .questions.rows import MAX_ROWS
 from .task import Task
 from .toml_file import explain
 
 
-class Generator(NamedTuple):
+class TaskGenerator(NamedTuple):
     dials: type[BaseModel]
     generate: Callable[[Any, int], Task]  # from its dials and the task's number
     usual: int  # how many tasks it makes when no limit is given
@@ -29,21 +29,21 @@ class Generator(NamedTuple):
 
 TRACE = "trace"
 GENERATORS = {
-    "hidden": Generator(hidden.Dials, hidden.generate, usual=36, most=MAX_ROWS),
-    TRACE: Generator(dials.Dials, generator.generate, usual=40, most=10_000),
+    "hidden": TaskGenerator(hidden.ProfileDials, hidden.generate, usual=36, most=MAX_ROWS),
+    TRACE: TaskGenerator(dials.Dials, generator.generate, usual=40, most=10_000),
 }
 VALUE = re.compile(
     rf"({'|'.join(GENERATORS)}|.*?\.(?:jsonl?|ndjson|[ct]sv|parquet))(?::([^/\\]*))?", re.IGNORECASE
 )
 
 
-class Options(BaseModel):
+class SourceOptions(BaseModel):
     """Those that neither name a column nor set a dial."""
 
     model_config = ConfigDict(extra="forbid")
 
     limit: int | None = Field(None, ge=1, le=MAX_ROWS)
-    key: Reading | None = None
+    key: KeyReading | None = None
     skip_bad: bool = False
 
 
@@ -91,7 +91,7 @@ class Source:
                 return self._generate(GENERATORS[self.origin], seed, options.limit)
             return read_data_set(
                 self.path,
-                _picked(given, ROLES),
+                _picked(given, COLUMN_NAMES),
                 options.key,
                 options.skip_bad,
                 lambda line: notify(f"in {self.origin}, {line}"),
@@ -99,7 +99,7 @@ class Source:
         except ValueError as error:
             raise InputError(f"{self.origin}: {error}") from None
 
-    def _generate(self, maker: Generator, seed: int, limit: int | None) -> list[Task]:
+    def _generate(self, maker: TaskGenerator, seed: int, limit: int | None) -> list[Task]:
         if limit and limit > maker.most:
             raise ValueError(f"it makes at most {maker.most:,} tasks. Ask for fewer.")
         given = _picked(dict(self.options), maker.dials.model_fields)
@@ -109,9 +109,9 @@ class Source:
             raise InputError(f"{self}: {explain(error, maker.dials)}") from None
         return [maker.generate(settings, number) for number in range(limit or maker.usual)]
 
-    def _options(self) -> Options:
+    def _options(self) -> SourceOptions:
         if self.path:
-            known = [*Options.model_fields, *ROLES]
+            known = [*SourceOptions.model_fields, *COLUMN_NAMES]
         else:
             known = ["limit", *GENERATORS[self.origin].dials.model_fields]
         names = [name for name, _ in self.options]
@@ -122,9 +122,9 @@ class Source:
                 raise InputError(f'{self}: "{name}" is set twice. Keep one.')
         try:
             given = {name: text.lower() for name, text in self.options}
-            return Options.model_validate(_picked(given, Options.model_fields))
+            return SourceOptions.model_validate(_picked(given, SourceOptions.model_fields))
         except ValidationError as error:
-            raise InputError(f"{self}: {explain(error, Options)}") from None
+            raise InputError(f"{self}: {explain(error, SourceOptions)}") from None
 
 
 def sample(tasks: Iterable[Task], limit: int | None, seed: int, held: Collection[str] = ()) -> list[Task]:

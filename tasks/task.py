@@ -197,7 +197,7 @@ class Task(BaseModel):
 
 
 @dataclass(frozen=True)
-class Claim:
+class TaskClaim:
     """One thing that a task or a set asserts. `problem` says why it does not hold, if it does not."""
 
     text: str

@@ -13,13 +13,13 @@ import tomli_w
 from ...errors import InputError
 from ...text import some
 from ..code.fixes import Fix, make_fix
-from ..code.folder import FORMAT, NEUTRAL_REPORT, TEST, TESTBED, load_folder, resolve
+from ..code.folder import NEUTRAL_REPORT, TASK_FORMAT, TEST, TESTBED, load_folder, match_names
 from ..code.project import File, from_file, from_folder, is_python
 from ..code.symbols import locations
 from ..code.views import abridge, deal
 from ..task import Task
 from .moves import Moves
-from .selection import Selection, Tests, gather
+from .selection import ChosenTests, Selection, gather
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Extras:
     """What the user may add to the two versions."""
 
     report: str | None = None
-    tests: Tests = field(default_factory=Tests)
+    tests: ChosenTests = field(default_factory=ChosenTests)
     truth: Sequence[str] = ()
     decoys: Sequence[str] = ()
     decoy_fixes: Sequence[Path] = ()
@@ -80,7 +80,7 @@ def create(folder: Path, project: Selection, extras: Extras) -> Made:
     if extras.tests.alone:
         files[TEST] = moves.rewrite(TEST, extras.tests.alone.text())
     settings = {
-        "format": FORMAT,
+        "format": TASK_FORMAT,
         "kind": "decoy" if decoys else "standard",
         "domain": extras.domain,
         "report": f"{(extras.report or NEUTRAL_REPORT).strip()}\n",
@@ -122,8 +122,8 @@ def _labels(
     outline: list[str], fix: Fix, decoy_fixes: list[Fix], extras: Extras
 ) -> tuple[list[str], list[str]]:
     try:
-        truth = list(resolve("--truth", extras.truth, outline)) or fix.locations
-        named = list(resolve("--decoy", extras.decoys, outline))
+        truth = list(match_names("--truth", extras.truth, outline)) or fix.locations
+        named = list(match_names("--decoy", extras.decoys, outline))
     except ValueError as error:
         raise InputError(str(error).replace("is not in src/", "is not in the buggy version")) from None
     if not truth:

@@ -14,10 +14,10 @@ from functools import cache, cached_property, partial
 from pathlib import Path, PurePosixPath
 
 from ...errors import InputError
-from ..code.project import MARKERS, File, Version, is_foreign, is_python
+from ..code.project import MARKERS, File, Revision, is_foreign, is_python
 
-SETTINGS = ("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "core.splitIndex=false")
-GIT = ("git", "--no-pager", *(word for setting in SETTINGS for word in ("-c", setting)))
+GIT_SETTINGS = ("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "core.splitIndex=false")
+GIT = ("git", "--no-pager", *(word for setting in GIT_SETTINGS for word in ("-c", setting)))
 OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_TERMINAL_PROMPT": "0"}
 LINK, PROGRAM = "120000", "100755"
 
@@ -43,7 +43,7 @@ class Repository:
         (scratch / "info/alternates").write_bytes(os.fsencode(objects))
         self._env |= {"GIT_OBJECT_DIRECTORY": str(scratch), "GIT_INDEX_FILE": str(scratch / "index")}
 
-    def around(self, name: str, leave_out: Iterable[Path] = ()) -> tuple[Version, Version]:
+    def around(self, name: str, leave_out: Iterable[Path] = ()) -> tuple[Revision, Revision]:
         """The project at a commit's first parent, and at the commit."""
         commit = self.commit(name)
         if not (parent := self._resolve(f"{commit}^")):
@@ -51,7 +51,7 @@ class Repository:
                 f'"{name}" has no parent in {self.folder}. If it is a shallow clone, fetch more history.'
             )
         unwanted = {os.path.relpath(path.resolve(), self.folder.resolve()) for path in leave_out}
-        return self.version(parent, unwanted), self.version(commit, unwanted)
+        return self.revision(parent, unwanted), self.revision(commit, unwanted)
 
     def commit(self, name: str) -> str:
         # In two steps, since a suffix would become part of a name such as ":/words in the message".
@@ -67,7 +67,7 @@ class Repository:
             return self._git("write-tree").decode().strip()
         return tree
 
-    def version(self, tree: str, unwanted: Iterable[str] = ()) -> Version:
+    def revision(self, tree: str, unwanted: Iterable[str] = ()) -> Revision:
         listing = os.fsdecode(self._git("ls-tree", "-r", "-z", "--long", tree)).split("\0")[:-1]
         entries = {
             PurePosixPath(name): facts.split() for facts, name in (row.split("\t", 1) for row in listing)
@@ -81,20 +81,20 @@ class Repository:
                 is_foreign(folder) or folder in shunned or is_left_out(folder.parent)
             )
 
-        version = Version()
+        revision = Revision()
         for path, (mode, kind, digest, size) in entries.items():
             if kind != "blob" or path in shunned or path.is_absolute() or is_left_out(path.parent):
                 continue
             if mode == LINK:
-                version.links.extend([str(path)] * is_python(path.name))
+                revision.links.extend([str(path)] * is_python(path.name))
             elif size.isdigit():
                 read = partial(self._read, digest)
-                version.add(
+                revision.add(
                     str(path), File(f"{path} at {tree[:10]}", int(size), read, digest, mode == PROGRAM)
                 )
             elif is_python(path.name):
                 raise InputError(f"{self.folder} lacks {path} as of {tree[:10]}. Use a full clone.")
-        return version
+        return revision
 
     def _resolve(self, name: str) -> str | None:
         try:

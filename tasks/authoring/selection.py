@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from ...errors import InputError
 from ...text import some, suggest
 from ..code.folder import MAX_FILES, MAX_SOURCE_BYTES, TEST
-from ..code.project import File, Version, from_file, is_foreign, is_python
+from ..code.project import File, Revision, from_file, is_foreign, is_python
 from ..code.symbols import locations
 
 MAX_TESTBED_FILES = 50_000
@@ -20,7 +20,7 @@ OUTSIDERS = "added_tests"  # the folder for tests that are not the project's
 
 
 @dataclass(frozen=True)
-class Tests:
+class ChosenTests:
     """The tests that a new task is to be proved by."""
 
     names: list[str] = field(default_factory=list)  # for task.toml: files of testbed/, or tests in them
@@ -29,9 +29,9 @@ class Tests:
     notes: list[str] = field(default_factory=list)
 
 
-def find_tests(typed: Sequence[str], buggy: Version, fixed: Version, tops: Sequence[Path]) -> Tests:
+def find_tests(typed: Sequence[str], buggy: Revision, fixed: Revision, tops: Sequence[Path]) -> ChosenTests:
     """Each of `typed` is FILE or FILE::TEST, on disk or in the fixed version. `tops` hold the project."""
-    tests = Tests()
+    tests = ChosenTests()
     for each in typed:
         file, colons, test = each.partition("::")
         path = Path(file).expanduser()
@@ -62,7 +62,7 @@ def find_tests(typed: Sequence[str], buggy: Version, fixed: Version, tops: Seque
     return tests
 
 
-def own_tests(buggy: Version, fixed: Version) -> list[str]:
+def own_tests(buggy: Revision, fixed: Revision) -> list[str]:
     """The files of tests that the fix adds or changes."""
     return [
         name
@@ -74,14 +74,16 @@ def own_tests(buggy: Version, fixed: Version) -> list[str]:
 
 
 def gather(
-    buggy: Version, fixed: Version, tests: Tests, placed: set[str]
+    buggy: Revision, fixed: Revision, tests: ChosenTests, placed: set[str]
 ) -> tuple[dict[str, File], list[str]]:
     """The files of testbed/, and those that there is no room for. Those in `placed` are in src/ or fix/.
 
     Tests and pytest's settings are the fixed version's. Any other file that was there with the bug is as it
     was, or else a change to it might be what makes the test pass.
     """
-    newer = {name: file for name, file in (fixed.files | fixed.data).items() if belongs_to_tests(name, buggy)}
+    newer = {
+        name: file for name, file in (fixed.files | fixed.data).items() if _belongs_to_tests(name, buggy)
+    }
     files = fixed.files | fixed.data | buggy.files | buggy.data | newer | tests.files
     wanted = files.keys() - placed - ({TEST} if tests.alone else set())
     kept: dict[str, File] = {}
@@ -95,7 +97,7 @@ def gather(
     return kept, sorted(wanted - kept.keys())
 
 
-def belongs_to_tests(name: str, project: Version) -> bool:
+def _belongs_to_tests(name: str, project: Revision) -> bool:
     return project.is_test(name) or PurePosixPath(name).name in PYTEST_SETTINGS
 
 
@@ -125,8 +127,8 @@ PROSE = (".md", ".rst")
 class Selection:
     """Every file but the tests, or else those that `keep` names: by path, folder or pattern."""
 
-    buggy: Version
-    fixed: Version
+    buggy: Revision
+    fixed: Revision
     keep: Sequence[str] = ()
     tests: Collection[str] = ()  # files that serve as tests, whatever they are called
 
@@ -152,9 +154,9 @@ class Selection:
     @cached_property
     def fixed_source(self) -> dict[str, str]:
         same = {name: text for name, text in self.source.items() if name in self.fixed.files}
-        return same | self.read(Version({name: self.fixed.files[name] for name in self._differing}))
+        return same | self.read(Revision({name: self.fixed.files[name] for name in self._differing}))
 
-    def elsewhere(self, version: Version, other: Version) -> dict[str, str]:
+    def elsewhere(self, version: Revision, other: Revision) -> dict[str, str]:
         """The files that `keep` leaves out and that only `version` has. They may be an end of a move."""
         texts = {}
         for name in version.files.keys() - other.files.keys():
@@ -163,7 +165,7 @@ class Selection:
                     texts[name] = version.files[name].text()
         return texts
 
-    def read(self, version: Version, dispensable: Collection[str] = ()) -> dict[str, str]:
+    def read(self, version: Revision, dispensable: Collection[str] = ()) -> dict[str, str]:
         """The text of the chosen files. Too much is refused before any is read."""
         files = {name: file for name, file in sorted(version.files.items()) if self.wants(name)}
         size = sum(file.size for file in files.values())
@@ -193,7 +195,7 @@ class Selection:
         data = [
             name
             for name in sorted(self.fixed.data.keys() & self.buggy.data.keys())
-            if not (belongs_to_tests(name, self.buggy) or name.endswith(PROSE))
+            if not (_belongs_to_tests(name, self.buggy) or name.endswith(PROSE))
         ]
         groups = {
             "Left out, though the fix touches them": [

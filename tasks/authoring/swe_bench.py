@@ -9,16 +9,16 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from ...errors import InputError
-from ..code.project import Version
-from ..questions.rows import MAX_BYTES, parquet_records
+from ..code.project import Revision
+from ..questions.rows import MAX_DATA_BYTES, parquet_records
 from ..toml_file import explain, read_text
 from .author import Extras, Made, create
 from .commits import opened
-from .selection import Selection, Tests, own_tests
+from .selection import ChosenTests, Selection, own_tests
 
 WORD = r"\w[\w.-]*"  # safe as a folder's name
 
-Row = dict[str, Any]
+Record = dict[str, Any]
 
 
 def _listed(value: Any) -> Any:
@@ -38,9 +38,9 @@ class Instance(BaseModel):
     fail_to_pass: Annotated[list[str], BeforeValidator(_listed)] = []
 
 
-def read_rows(path: Path) -> dict[str, Row]:
+def read_instances(path: Path) -> dict[str, Record]:
     """The instances of a Parquet, JSON or JSONL file, by their ids."""
-    rows: dict[str, Row] = {}
+    rows: dict[str, Record] = {}
     try:
         for number, record in enumerate(_records(path), 1):
             row = (
@@ -59,7 +59,7 @@ def read_rows(path: Path) -> dict[str, Row]:
     return rows
 
 
-def make_task(row: Row, clones: Path, out: Path, keep: Iterable[str] = ()) -> Made:
+def make_task(row: Record, clones: Path, out: Path, keep: Iterable[str] = ()) -> Made:
     """Raises InputError with the reason, if the instance cannot be a task."""
     try:
         instance = Instance.model_validate(row)
@@ -68,9 +68,9 @@ def make_task(row: Row, clones: Path, out: Path, keep: Iterable[str] = ()) -> Ma
     with opened(_clone(instance.repo, clones)) as repository:
         base = repository.commit(instance.base_commit)
         tested = repository.patched(base, instance.test_patch)
-        fixed = repository.version(repository.patched(tested, instance.patch))
-        buggy = repository.version(base)
-        tests = _tests(instance, buggy, repository.version(tested))
+        fixed = repository.revision(repository.patched(tested, instance.patch))
+        buggy = repository.revision(base)
+        tests = _tests(instance, buggy, repository.revision(tested))
         extras = Extras(instance.problem_statement.replace("\r\n", "\n"), tests, domain=instance.repo)
         return create(out / instance.instance_id, Selection(buggy, fixed, list(keep), tests.files), extras)
 
@@ -79,7 +79,7 @@ def _records(path: Path) -> Iterator[Any]:
     if path.suffix.lower() == ".parquet":
         yield from (record for _, record in parquet_records(path))
         return
-    text = read_text(path, MAX_BYTES)
+    text = read_text(path, MAX_DATA_BYTES)
     whole = text.lstrip().startswith("[")
     for number, line in enumerate([text] if whole else text.split("\n")):
         try:
@@ -101,11 +101,11 @@ def _clone(repo: str, clones: Path) -> Path:
     raise InputError(f"there is no clone of {repo}. Clone it to {places[-1]}.")
 
 
-def _tests(instance: Instance, buggy: Version, tested: Version) -> Tests:
+def _tests(instance: Instance, buggy: Revision, tested: Revision) -> ChosenTests:
     """Those of FAIL_TO_PASS, or else the files that the test patch changes, if pytest does not name them."""
     files = {name: file for name, file in tested.files.items() if tested.changes(name, buggy)}
     # A test's parameters are left off, since the published lists cut them short at a space.
     named = dict.fromkeys(re.split(r"[\[ ]", test)[0] for test in instance.fail_to_pass)
     names = [name for name in named if name.partition("::")[0] in tested.files]
     files |= {(file := name.partition("::")[0]): tested.files[file] for name in names}
-    return Tests(names or own_tests(buggy, tested), files)
+    return ChosenTests(names or own_tests(buggy, tested), files)

@@ -12,13 +12,13 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from ...errors import InputError
 from ...text import suggest
-from ..task import Claim, Kind, Task, file_of
+from ..task import Kind, Task, TaskClaim, file_of
 from ..toml_file import explain, read_text, read_toml
 from .fixes import Fix, make_fix
 from .symbols import checked, locations
 from .views import spell_out
 
-FORMAT = 2  # it added testbed/, `tests`, and folders in views
+TASK_FORMAT = 2  # it added testbed/, `tests`, and folders in views
 TEST = "test_bug.py"
 TESTBED = "testbed"
 MAX_SOURCE_BYTES = 100_000_000
@@ -45,7 +45,7 @@ class CommonSettings(BaseModel):
     views: tuple[Annotated[tuple[str, ...], Field(min_length=1)], ...] = Field(min_length=1)
 
 
-class Manifest(CommonSettings):
+class TaskManifest(CommonSettings):
     """task.toml, as written."""
 
     kind: Annotated[Kind, BeforeValidator(_lower)]
@@ -65,7 +65,7 @@ class Entry:
     overlay: dict[str, str] = field(default_factory=dict)
     # Only a task of a mirror set has these.
     version_tests: Sequence[str] = ()
-    set_claims: Sequence[Claim] = ()
+    set_claims: Sequence[TaskClaim] = ()
     # And only a task that is in no set has these: files of testbed/, or single tests in them.
     named_tests: Sequence[str] = ()
     # The files that cure each of a trace task's other flawed handlers, by its location.
@@ -100,9 +100,9 @@ def read_folder(folder: Path) -> Entry:
     decoy_fixes = [
         read_fix(folder, f"decoy_fixes/{name}", files) for name in folders_under(folder, "decoy_fixes")
     ]
-    with blaming(str(path), Manifest):
-        manifest = Manifest.model_validate(read_settings(path, FORMAT))
-        decoys = resolve("decoy", manifest.decoys, outline)
+    with blaming(str(path), TaskManifest):
+        manifest = TaskManifest.model_validate(read_manifest(path, TASK_FORMAT))
+        decoys = match_names("decoy", manifest.decoys, outline)
         tests = _find_tests(folder / TESTBED, manifest.tests) if manifest.tests else []
         task = Task(
             name=absolute(folder).name,
@@ -111,10 +111,10 @@ def read_folder(folder: Path) -> Entry:
             report=manifest.report,
             files=files,
             outline=outline,
-            views=tuple(resolve("view file", spell_out(view, files), files) for view in manifest.views),
-            truth=resolve("truth", manifest.truth, outline),
+            views=tuple(match_names("view file", spell_out(view, files), files) for view in manifest.views),
+            truth=match_names("truth", manifest.truth, outline),
             decoys=decoys,
-            evidence=resolve("evidence file", manifest.evidence, files),
+            evidence=match_names("evidence file", manifest.evidence, files),
             unproved=not can_be_proved(folder, decoys, fix, decoy_fixes, tests),
         )
         _require_consistent_labels(task)
@@ -123,16 +123,16 @@ def read_folder(folder: Path) -> Entry:
 
 def read_program(folder: Path, *versions: str) -> tuple[dict[str, str], tuple[str, ...]]:
     """The files and the outline of src/, with the named parts of the folder laid over it."""
-    if not (files := read_sources(folder, "src", *versions)) or not (folder / "src").is_dir():
+    if not (files := _read_python(folder, "src", *versions)) or not (folder / "src").is_dir():
         raise InputError(f"{folder / 'src'} holds no .py file. Put the project's source there.")
     return files, tuple(location for file, source in files.items() for location in locations(file, source))
 
 
 def read_fix(folder: Path, part: str, source: Mapping[str, str]) -> Fix:
-    return make_fix(part, source, read_sources(folder, part))
+    return make_fix(part, source, _read_python(folder, part))
 
 
-def read_sources(folder: Path, *parts: str) -> dict[str, str]:
+def _read_python(folder: Path, *parts: str) -> dict[str, str]:
     """The Python files under some parts of a task's folder, by path within the part. A later part wins."""
     paths: dict[str, Path] = {}
     for part in parts:
@@ -196,7 +196,9 @@ def _find_tests(testbed: Path, names: Iterable[str]) -> list[str]:
     if not (known := [path.relative_to(testbed).as_posix() for path in testbed.rglob("*.py")]):
         raise ValueError(f"tests names files of {TESTBED}/, which holds no .py file. Put them there.")
     parts = (name.partition("::") for name in names)
-    return [resolve("test", [file], known, f"{TESTBED}/")[0] + colons + test for file, colons, test in parts]
+    return [
+        match_names("test", [file], known, f"{TESTBED}/")[0] + colons + test for file, colons, test in parts
+    ]
 
 
 def absolute(folder: Path) -> Path:
@@ -204,7 +206,7 @@ def absolute(folder: Path) -> Path:
     return Path(os.path.normpath(folder.parent.resolve() / folder.name))
 
 
-def read_settings(path: Path, newest: int) -> dict[str, Any]:
+def read_manifest(path: Path, newest: int) -> dict[str, Any]:
     settings = read_toml(path)
     # Before anything else, since a later format may have settings that this release would call mistakes.
     if isinstance(version := settings.get("format"), int) and version > newest:
@@ -223,7 +225,7 @@ def blaming(place: str, model: type[BaseModel]) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-def resolve(
+def match_names(
     what: str, names: Iterable[str], choices: Collection[str], within: str = "src/"
 ) -> tuple[str, ...]:
     """Files or locations as a person typed them, spelt as in `choices`. Raises ValueError."""

@@ -48,7 +48,7 @@ class File:
 
 
 @dataclass(frozen=True)
-class Version:
+class Revision:
     """A project at one moment. Links are listed but never followed: source is sent to a model."""
 
     files: dict[str, File] = field(default_factory=dict)  # the Python
@@ -79,7 +79,7 @@ class Version:
                     found.add(str(path))
         return found
 
-    def changes(self, name: str, before: "Version") -> bool:
+    def changes(self, name: str, before: "Revision") -> bool:
         """Whether one of its files is new, or differs from what it was."""
         was = before.files.get(name) or before.data.get(name)
         return not was or (self.files.get(name) or self.data[name]).differs_from(was)
@@ -99,7 +99,7 @@ def _looks_like_a_test(name: str) -> bool:
     return not TEST_FOLDERS.isdisjoint(folders) or any(fnmatchcase(file, pattern) for pattern in TEST_FILES)
 
 
-def from_paths(buggy: Path, fixed: Path, leave_out: Iterable[Path]) -> tuple[Version, Version]:
+def from_paths(buggy: Path, fixed: Path, leave_out: Iterable[Path]) -> tuple[Revision, Revision]:
     """Two versions of a file, or of a folder. Neither includes the other, or anything in `leave_out`."""
     for path in (buggy, fixed):
         if not (path.is_file() or path.is_dir()):
@@ -111,19 +111,19 @@ def from_paths(buggy: Path, fixed: Path, leave_out: Iterable[Path]) -> tuple[Ver
         raise InputError("--buggy and --fixed must both be files, or both be folders.")
     if not (name := next(filter(is_python, (buggy.name, fixed.name)), None)):
         raise InputError(f"neither {buggy} nor {fixed} is a .py file. Tasks are made of Python source.")
-    return Version({name: from_file(buggy)}), Version({name: from_file(fixed)})
+    return Revision({name: from_file(buggy)}), Revision({name: from_file(fixed)})
 
 
 def from_file(path: Path) -> File:
     return File(str(path), path.stat().st_size, path.read_bytes, executable=os.access(path, os.X_OK))
 
 
-def from_folder(root: Path, leave_out: Collection[Path] = ()) -> Version:
+def from_folder(root: Path, leave_out: Collection[Path] = ()) -> Revision:
     def refuse(error: OSError) -> None:
         raise InputError(f"{error.filename}: {error.strerror}.")
 
     unwanted = {path.resolve() for path in leave_out}
-    version = Version()
+    revision = Revision()
     for directory, folders, files in os.walk(root, onerror=refuse):
         here, real = Path(directory), Path(directory).resolve()
         if here != root and (real in unwanted or not MARKERS.isdisjoint(folders + files)):
@@ -134,14 +134,14 @@ def from_folder(root: Path, leave_out: Collection[Path] = ()) -> Version:
         for name in [*folders, *sorted(files)]:
             path = here / name
             if path.is_symlink():
-                version.links.extend([str(relative / name)] * (name in folders or is_python(name)))
+                revision.links.extend([str(relative / name)] * (name in folders or is_python(name)))
             elif (
                 path.is_file()
                 and real / name not in unwanted
                 and (is_python(name) or os.access(path, os.R_OK))
             ):
-                version.add(str(relative / name), from_file(path))
-    return version
+                revision.add(str(relative / name), from_file(path))
+    return revision
 
 
 def root_of(name: str, files: Collection[str]) -> PurePosixPath:

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 from ...errors import InputError
 from ...text import suggest
-from ..task import Claim, Layout, Task, file_of
+from ..task import Layout, Task, TaskClaim, file_of
 from ..toml_file import plain_keys
 from .folder import (
     TEST,
@@ -26,34 +26,36 @@ from .folder import (
     can_be_proved,
     files_under,
     folders_under,
+    match_names,
     read_fix,
+    read_manifest,
     read_program,
-    read_settings,
     require_inside,
-    resolve,
 )
 
 LAYOUTS: dict[int, Layout] = {2: "outvoted", 4: "scattered"}  # by the number of tasks
 BURIED_BYTES = 10_000
 
 
-def set_claims(tasks: Sequence[Task], data_files: Collection[str]) -> list[Claim]:
+def _claims_of(tasks: Sequence[Task], data_files: Collection[str]) -> list[TaskClaim]:
     """The set's properties. `data_files` are those of its versions that are not Python."""
     first = tasks[0]
     claims = [
-        Claim("the tasks have the same outline", _outline_problem(tasks)),
-        Claim("the suspects' files are the same in every task", _suspects_problem(tasks)),
-        Claim("one view holds both suspects", None if _suspect_views(first) else _no_suspect_view(first)),
-        Claim("only what is in a view differs", _unseen_problem(tasks, data_files)),
-        Claim("two seats hold the same view, and only the third view differs", _outvoted_problem(tasks))
+        TaskClaim("the tasks have the same outline", _outline_problem(tasks)),
+        TaskClaim("the suspects' files are the same in every task", _suspects_problem(tasks)),
+        TaskClaim("one view holds both suspects", None if _suspect_views(first) else _no_suspect_view(first)),
+        TaskClaim("only what is in a view differs", _unseen_problem(tasks, data_files)),
+        TaskClaim("two seats hold the same view, and only the third view differs", _outvoted_problem(tasks))
         if first.layout == "outvoted"
-        else Claim(
+        else TaskClaim(
             "one view is always the same, and the other two each have two versions", _scattered_problem(tasks)
         ),
-        Claim("the labels are swapped when any one view changes", _labels_problem(tasks)),
+        TaskClaim("the labels are swapped when any one view changes", _labels_problem(tasks)),
     ]
     if first.buried:
-        claims.append(Claim("the deciding fact is buried in a view of 10 KB or more", _buried_problem(tasks)))
+        claims.append(
+            TaskClaim("the deciding fact is buried in a view of 10 KB or more", _buried_problem(tasks))
+        )
     return claims
 
 
@@ -62,16 +64,16 @@ def differing_files(tasks: Sequence[Task]) -> list[str]:
     return [name for name in names if len({task.files.get(name) for task in tasks}) > 1]
 
 
-def deciding_views(tasks: Sequence[Task]) -> list[int]:
+def _deciding_views(tasks: Sequence[Task]) -> list[int]:
     """The numbers of the views that are not the same in all of the tasks."""
     differing = set(differing_files(tasks))
     return [number for number, view in enumerate(tasks[0].views) if not differing.isdisjoint(view)]
 
 
-def mirror_of(task: Task, tasks: Sequence[Task]) -> str | None:
+def _mirror_of(task: Task, tasks: Sequence[Task]) -> str | None:
     """The task that differs in the first deciding view alone, so that each is the other's mirror."""
-    first = deciding_views(tasks)[:1]
-    return next((other.name for other in tasks if first and deciding_views([task, other]) == first), None)
+    first = _deciding_views(tasks)[:1]
+    return next((other.name for other in tasks if first and _deciding_views([task, other]) == first), None)
 
 
 def view_bytes(task: Task, view: int) -> int:
@@ -131,13 +133,13 @@ def _outvoted_problem(tasks: Sequence[Task]) -> str | None:
         )
     if differing := [name for name in differing_files(tasks) if name in views[alike[0][0]]]:
         return f"{differing[0]} differs, and is in the view that two seats hold. Keep it to the third view."
-    if not deciding_views(tasks):
+    if not _deciding_views(tasks):
         return "no view differs. Give the two tasks different versions of a file in the third view."
     return None
 
 
 def _scattered_problem(tasks: Sequence[Task]) -> str | None:
-    views, deciding = tasks[0].views, deciding_views(tasks)
+    views, deciding = tasks[0].views, _deciding_views(tasks)
     if len(views) != 3:
         return _not_three(tasks[0])
     if len(deciding) != 2:
@@ -150,7 +152,7 @@ def _scattered_problem(tasks: Sequence[Task]) -> str | None:
         if (versions := len({_contents(task, number) for task in tasks})) != 2:
             return f"view {number} ({', '.join(views[number])}) has {versions} versions. Give it two."
     for one, other in combinations(tasks, 2):
-        if not deciding_views([one, other]):
+        if not _deciding_views([one, other]):
             return f"{one.name} and {other.name} have the same views. Use each of the four combinations once."
     return None
 
@@ -161,7 +163,7 @@ def _not_three(task: Task) -> str:
 
 def _labels_problem(tasks: Sequence[Task]) -> str | None:
     for one, other in combinations(tasks, 2):
-        if len(changed := deciding_views([one, other])) == 1 and one.truth == other.truth:
+        if len(changed := _deciding_views([one, other])) == 1 and one.truth == other.truth:
             return (
                 f"{one.name} and {other.name} differ in view {changed[0]} alone, and {one.truth[0]} is the "
                 "truth in both. Each suspect must be the truth in one of them."
@@ -171,7 +173,7 @@ def _labels_problem(tasks: Sequence[Task]) -> str | None:
 
 def _buried_problem(tasks: Sequence[Task]) -> str | None:
     for task in tasks:
-        sizes = [view_bytes(task, number) for number in deciding_views(tasks)]
+        sizes = [view_bytes(task, number) for number in _deciding_views(tasks)]
         if (largest := max(sizes, default=0)) < BURIED_BYTES:
             return (
                 f"the largest deciding view of {task.name} has {largest:,} bytes. Make it {BURIED_BYTES:,} "
@@ -184,7 +186,7 @@ def _contents(task: Task, view: int) -> tuple[str, ...]:
     return tuple(task.files.get(name, "") for name in task.views[view])
 
 
-FORMAT = 1
+SET_FORMAT = 1
 LETTERS = ("a", "b", "c", "d")
 
 
@@ -232,7 +234,7 @@ def read_set(folder: Path) -> dict[str, Entry]:
     path = folder / "set.toml"
     require_inside(folder, path)
     with blaming(str(path), SetManifest):
-        manifest = SetManifest.model_validate(read_settings(path, FORMAT))
+        manifest = SetManifest.model_validate(read_manifest(path, SET_FORMAT))
     tables = {letter: _read_table(folder, letter, table) for letter, table in manifest.tasks.items()}
     programs = {letter: read_program(folder, *table.versions) for letter, table in tables.items()}
     tests = _version_tests(folder)
@@ -241,14 +243,16 @@ def read_set(folder: Path) -> dict[str, Entry]:
     every_file = sorted({name for files, _ in programs.values() for name in files})
     every_location = sorted({location for _, outline in programs.values() for location in outline})
     with blaming(str(path), SetManifest):
-        views = tuple(resolve("view file", view, every_file, "src/ or a version") for view in manifest.views)
-        if len(suspects := resolve("suspect", manifest.suspects, every_location)) != 2:
+        views = tuple(
+            match_names("view file", view, every_file, "src/ or a version") for view in manifest.views
+        )
+        if len(suspects := match_names("suspect", manifest.suspects, every_location)) != 2:
             raise ValueError(f"suspects must name two locations, and it names {len(suspects)}.")
 
     entries = {}
     for letter, table in tables.items():
         with blaming(f"{path}, [tasks.{letter}]", TaskTable):
-            truth = resolve("truth", [table.truth], suspects, "suspects")
+            truth = match_names("truth", [table.truth], suspects, "suspects")
         decoys = tuple(suspect for suspect in suspects if suspect not in truth)
         files, outline = programs[letter]
         fix, decoy_fix = (read_fix(folder, part, files) for part in (table.fix, table.decoy_fix))
@@ -273,8 +277,8 @@ def read_set(folder: Path) -> dict[str, Entry]:
 
     tasks = [entry.task for entry in entries.values()]
     claims = [
-        Claim("the tasks have the same report", _report_problem(manifest)),
-        *set_claims(tasks, _data_files(folder, tables.values())),
+        TaskClaim("the tasks have the same report", _report_problem(manifest)),
+        *_claims_of(tasks, _data_files(folder, tables.values())),
     ]
     return {
         letter: replace(entry, task=_among(entry.task, tasks), set_claims=claims)
@@ -286,7 +290,7 @@ def _read_table(folder: Path, letter: str, settings: dict[str, Any]) -> TaskTabl
     """A task's table, with its versions and fixes given as paths within the set's folder."""
 
     def part(what: str, name: str, parent: str) -> str:
-        [found] = resolve(what, [name], folders_under(folder, parent), f"{parent}/")
+        [found] = match_names(what, [name], folders_under(folder, parent), f"{parent}/")
         return f"{parent}/{found}"
 
     with blaming(f"{folder / 'set.toml'}, [tasks.{letter}]", TaskTable):
@@ -344,4 +348,4 @@ def _report_problem(manifest: SetManifest) -> str | None:
 def _among(task: Task, tasks: list[Task]) -> Task:
     """The task with what follows from the others of its set."""
     evidence = tuple(sorted(suspects_files(task).union(differing_files(tasks))))
-    return task.model_copy(update={"mirror": mirror_of(task, tasks), "evidence": evidence})
+    return task.model_copy(update={"mirror": _mirror_of(task, tasks), "evidence": evidence})

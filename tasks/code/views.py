@@ -6,7 +6,7 @@ from os.path import commonprefix
 
 from .symbols import locations
 
-SLACK = 1.25  # a package stays whole unless it is this many times a view's fair share
+SHARE_SLACK = 1.25  # a package stays whole unless it is this many times a view's fair share
 
 
 def deal(source: Mapping[str, str], most: int) -> list[list[str]]:
@@ -17,7 +17,7 @@ def deal(source: Mapping[str, str], most: int) -> list[list[str]]:
     def size(names: Iterable[str]) -> int:
         return sum(len(source[name]) for name in names)
 
-    groups, largest = [sorted(source)], SLACK * size(source) / number
+    groups, largest = [sorted(source)], SHARE_SLACK * size(source) / number
     while group := max((group for group in groups if len(group) > 1), key=size, default=None):
         if size(group) <= largest and sum(not code.isdisjoint(each) for each in groups) >= number:
             break

@@ -11,10 +11,10 @@ from ...errors import InputError
 from ...text import some
 from ..code.folder import TESTBED, Entry, files_under, require_inside
 from ..code.patch import Grade
-from ..code.project import File, Version
-from .trial import Outcome, Trials
+from ..code.project import File, Revision
+from .trial import Trial, Trials
 
-SLACK = 3  # a patch may always take this many times as long as the task's own fix
+TIME_SLACK = 3  # a patch may always take this many times as long as the task's own fix
 
 
 @dataclass(frozen=True)
@@ -30,17 +30,17 @@ class Grader:
         """`changes` are whole files, as `patch.apply` gives them."""
         if tests := self._tests_among(changes):
             return Grade(False, f"it edits {some(tests)}, which belongs to the tests.")
-        outcome = self.trials.run(self.entry, changes).without(self.set_aside)
-        if not (lacking := self.required - _passing(outcome)):
+        trial = self.trials.run(self.entry, changes).without(self.set_aside)
+        if not (lacking := self.required - _passing(trial)):
             return Grade(True)
-        if outcome.result == "passes":
+        if trial.result == "passes":
             return Grade(False, f"{min(lacking)} was skipped, or did not run.")
-        return Grade(False, _cause(outcome))
+        return Grade(False, _cause(trial))
 
     def _tests_among(self, changes: Mapping[str, str]) -> list[str]:
         """A task's author may have left a conftest.py or a test's helper in src/, for seats to read."""
         files = self.entry.task.files
-        project = Version({name: File(name, len(text), text.encode) for name, text in files.items()})
+        project = Revision({name: File(name, len(text), text.encode) for name, text in files.items()})
         return [name for name in changes if project.is_test(name) and name not in self.entry.fix.files]
 
 
@@ -52,7 +52,9 @@ def grader_for(entry: Entry, trials: Trials) -> Grader:
         )
     started = time.monotonic()
     fixed = trials.run(entry, entry.fix.files)
-    trials = replace(trials, timeout=max(trials.timeout, math.ceil(SLACK * (time.monotonic() - started))))
+    trials = replace(
+        trials, timeout=max(trials.timeout, math.ceil(TIME_SLACK * (time.monotonic() - started)))
+    )
     unrelated: set[str] = set()
     if _passing(fixed):
         given = trials.run(entry, {})
@@ -82,10 +84,10 @@ def digest_of_tests(entry: Entry) -> str:
     return digest.hexdigest()[:32]
 
 
-def _passing(outcome: Outcome) -> set[str]:
+def _passing(trial: Trial) -> set[str]:
     """A test that passes, and then fails as it is torn down, is in both lists."""
-    return outcome.named("passes") - outcome.named("fails", "broke")
+    return trial.named("passes") - trial.named("fails", "broke")
 
 
-def _cause(outcome: Outcome) -> str:
-    return f"{outcome.failed} fails: {outcome.detail}" if outcome.result == "fails" else outcome.detail
+def _cause(trial: Trial) -> str:
+    return f"{trial.failed} fails: {trial.detail}" if trial.result == "fails" else trial.detail

@@ -9,16 +9,16 @@ from ...paths import replacing
 from ...text import Notify, count, one_line, some
 from ..code.fixes import Fix, combine
 from ..code.folder import TEST, TESTBED, Entry, files_under, require_inside
-from ..task import Claim, Task, file_of
+from ..task import Task, TaskClaim, file_of
 from ..toml_file import read_text
-from .trial import Outcome, Trials
+from .trial import Trial, Trials
 
 NO_NEW_BUG = "The decoy's fix must not add a bug."
 
 
 def prove_all(
     entries: Iterable[Entry], trials: Trials, jobs: int
-) -> Generator[tuple[Entry, list[Claim]], None, None]:
+) -> Generator[tuple[Entry, list[TaskClaim]], None, None]:
     """Prove `jobs` tasks at a time, and yield them in the order given."""
     pool = ThreadPoolExecutor(jobs)
     try:
@@ -28,14 +28,14 @@ def prove_all(
         pool.shutdown(cancel_futures=True)
 
 
-def prove(entry: Entry, trials: Trials) -> Iterator[Claim]:
+def prove(entry: Entry, trials: Trials) -> Iterator[TaskClaim]:
     """Check each claim in turn. It stops where a later claim would only repeat a problem."""
     task, folder, fix = entry.task, entry.folder, entry.fix
     if not entry.bug_tests:
         advice = (
             f"add {TEST}, a pytest file that fails on the reported bug, or name one of {TESTBED}/ in `tests`."
         )
-        yield Claim("the task has a test", advice)
+        yield TaskClaim("the task has a test", advice)
         return
     for test in entry.tests:
         require_inside(folder, folder / test)
@@ -47,16 +47,18 @@ def prove(entry: Entry, trials: Trials) -> Iterator[Claim]:
                 advice = f"Only {TEST} may show the bug."
                 yield _expect(f"{test} passes as given", "passes", given, advice)
                 return
-            yield Claim(f"{test} passes as given")
+            yield TaskClaim(f"{test} passes as given")
     as_given = _expect("the test fails as given", "fails", given, "Make it reproduce the bug.")
     yield as_given
     if as_given.problem:
         return
 
     if not fix.files:
-        yield Claim("the task has a true fix", f"put the corrected files in {fix.part}/, named as in src/.")
+        yield TaskClaim(
+            "the task has a true fix", f"put the corrected files in {fix.part}/, named as in src/."
+        )
         return
-    yield Claim("the true fix changes just the truth", _mismatch(fix, task))
+    yield TaskClaim("the true fix changes just the truth", _mismatch(fix, task))
     fixed = trials.run(entry, fix.files)
     unwell = fixed.named("fails", "broke")
     turned = given.named("fails") & fixed.named("passes") - unwell
@@ -68,21 +70,21 @@ def prove(entry: Entry, trials: Trials) -> Iterator[Claim]:
         yield cure
         return
     if not turned:
-        yield Claim(text, f"{given.failed} is skipped with the fix, or is gone. Mend the test.")
+        yield TaskClaim(text, f"{given.failed} is skipped with the fix, or is gone. Mend the test.")
         return
     remark = f"The fix turns {some(sorted(turned))}. Set aside, as they pass neither with it nor without: "
-    yield Claim(text, remark=remark + f"{some(sorted(unrelated))}." if unrelated else None)
+    yield TaskClaim(text, remark=remark + f"{some(sorted(unrelated))}." if unrelated else None)
 
     for decoy in task.decoys:
         if not task.set and not any(decoy in decoy_fix.locations for decoy_fix in entry.decoy_fixes):
-            yield Claim(f"{decoy} has a fix", "add a folder under decoy_fixes/ whose files change it.")
+            yield TaskClaim(f"{decoy} has a fix", "add a folder under decoy_fixes/ whose files change it.")
     for decoy_fix in entry.decoy_fixes:
         yield from _prove_decoy(entry, trials, decoy_fix, turned, unrelated)
     if entry.rival_fixes:
         yield _prove_rivals(entry, trials)
 
 
-def _prove_rivals(entry: Entry, trials: Trials) -> Claim:
+def _prove_rivals(entry: Entry, trials: Trials) -> TaskClaim:
     text = (
         f"the test still fails with a fix of each of {count(len(entry.rival_fixes), 'other flawed handler')}"
     )
@@ -90,7 +92,7 @@ def _prove_rivals(entry: Entry, trials: Trials) -> Claim:
         claim = _expect(text, "fails", trials.run(entry, files), f"That was with {location} fixed.")
         if claim.problem:
             return claim
-    return Claim(text)
+    return TaskClaim(text)
 
 
 def _mismatch(fix: Fix, task: Task) -> str | None:
@@ -108,17 +110,17 @@ def _mismatch(fix: Fix, task: Task) -> str | None:
 
 def _prove_decoy(
     entry: Entry, trials: Trials, decoy_fix: Fix, turned: set[str], unrelated: set[str]
-) -> Iterator[Claim]:
+) -> Iterator[TaskClaim]:
     task, part = entry.task, decoy_fix.part
     decoys = ", ".join(location for location in decoy_fix.locations if location in task.decoys)
     if not decoys:
         touched = ", ".join(decoy_fix.locations) or "no location in src/"
-        yield Claim(
+        yield TaskClaim(
             f"{part} fixes a decoy", f"it changes {touched}. Mend it or the decoys in {_manifest(task)}."
         )
         return
     if truth := [location for location in decoy_fix.locations if location in task.truth]:
-        yield Claim(f"{part} leaves the truth alone", f"it changes {truth[0]}. Undo that part of it.")
+        yield TaskClaim(f"{part} leaves the truth alone", f"it changes {truth[0]}. Undo that part of it.")
         return
     alone = trials.run(entry, decoy_fix.files).without(unrelated)
     if alone.failed_file in entry.version_tests:
@@ -131,7 +133,7 @@ def _prove_decoy(
     # A fix that merely breaks the program would fail the test too, and prove nothing.
     text = f"the test passes with {part} and the true fix"
     if (both := combine(task.files, entry.fix, decoy_fix)) is None:
-        yield Claim(text, "they rewrite the same statement, so they cannot be combined. Keep them apart.")
+        yield TaskClaim(text, "they rewrite the same statement, so they cannot be combined. Keep them apart.")
     else:
         yield _expect(text, "passes", trials.run(entry, both).without(unrelated), NO_NEW_BUG)
 
@@ -140,19 +142,19 @@ def _manifest(task: Task) -> str:
     return "set.toml" if task.set else "task.toml"
 
 
-def _expect(text: str, result: str, outcome: Outcome, advice: str) -> Claim:
-    if outcome.result == result:
-        return Claim(text)
-    if outcome.result == "broke":
-        return Claim(text, outcome.detail)
-    file = outcome.failed_file
-    alone = sum(case.file == file for case in outcome.cases) <= 1  # then the file's name says enough
-    subject = ("it" if file == TEST or text.startswith(file) else file) if alone else outcome.failed
-    detail = f" ({outcome.detail})" if outcome.detail else ""
-    return Claim(text, f"{subject} {outcome.result}{detail}. {advice}")
+def _expect(text: str, result: str, trial: Trial, advice: str) -> TaskClaim:
+    if trial.result == result:
+        return TaskClaim(text)
+    if trial.result == "broke":
+        return TaskClaim(text, trial.detail)
+    file = trial.failed_file
+    alone = sum(case.file == file for case in trial.cases) <= 1  # then the file's name says enough
+    subject = ("it" if file == TEST or text.startswith(file) else file) if alone else trial.failed
+    detail = f" ({trial.detail})" if trial.detail else ""
+    return TaskClaim(text, f"{subject} {trial.result}{detail}. {advice}")
 
 
-def record_check(entry: Entry, claims: Iterable[Claim], notify: Notify) -> None:
+def record_check(entry: Entry, claims: Iterable[TaskClaim], notify: Notify) -> None:
     if entry.is_built_in:
         return
     path = _mark(entry.folder, entry.task)

@@ -20,13 +20,13 @@ INSTALL = "On Debian or Ubuntu, run `apt-get install bubblewrap`, and on Fedora 
 
 # Only the folders that hold programs and libraries. A project may lie beside them, as in /usr/src/app.
 PROGRAMS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include")
-SETTINGS = (
+ETC_FILES = (
     *("alternatives", "fonts", "group", "hosts", "ld.so.cache", "localtime", "mime.types"),
     *("nsswitch.conf", "os-release", "passwd", "protocols", "services", "ssl/certs"),
 )
 SYSTEM = (
     *(f"{top}/{part}" for top in ("", "/usr", "/usr/local") for part in (*PROGRAMS, "share")),
-    *(f"/etc/{name}" for name in SETTINGS),
+    *(f"/etc/{name}" for name in ETC_FILES),
 )
 WHEREABOUTS = """import json, site, sys
 print(json.dumps([sys.executable, site.getuserbase(), [sys.prefix, sys.base_prefix], sys.path]))"""

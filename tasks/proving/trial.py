@@ -23,7 +23,7 @@ from ..code.folder import TESTBED, Entry
 from ..code.project import import_roots
 from .sandbox import INSIDE, Sandbox
 
-Result = Literal["passes", "fails", "broke"]  # "broke" says nothing about the bug
+TrialResult = Literal["passes", "fails", "broke"]  # "broke" says nothing about the bug
 OUT_OF_TIME = "it did not end within"
 ADVICE = {
     "No module named": "Put that module in src/, or name an interpreter that has it with --python.",
@@ -36,7 +36,7 @@ ADVICE = {
 
 class Case(NamedTuple):
     name: str  # as pytest gives it: tests/test_cart.py::test_total
-    result: Result
+    result: TrialResult
     detail: str = ""
 
     @property
@@ -45,8 +45,8 @@ class Case(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
-    result: Result
+class Trial:
+    result: TrialResult
     detail: str = ""
     failed: str = ""  # the first test that fails
     cases: Sequence[Case] = ()  # those that were not skipped
@@ -55,31 +55,31 @@ class Outcome:
     def failed_file(self) -> str:
         return self.failed.partition("::")[0]
 
-    def named(self, *results: Result) -> set[str]:
+    def named(self, *results: TrialResult) -> set[str]:
         return {case.name for case in self.cases if case.result in results}
 
-    def without(self, names: Collection[str]) -> "Outcome":
+    def without(self, names: Collection[str]) -> "Trial":
         """As if those tests had not been run."""
-        return outcome_of([case for case in self.cases if case.name not in names]) if self.cases else self
+        return _trial_of([case for case in self.cases if case.name not in names]) if self.cases else self
 
 
-def outcome_of(cases: Sequence[Case]) -> Outcome:
+def _trial_of(cases: Sequence[Case]) -> Trial:
     for case in cases:
         if case.result == "fails":
-            return Outcome("fails", case.detail[:200], case.name, cases)
+            return Trial("fails", case.detail[:200], case.name, cases)
     for case in cases:
         if case.result == "broke":
-            return Outcome("broke", f"it could not run: {with_advice(case.detail)}", cases=cases)
-    return Outcome("passes", cases=cases) if cases else Outcome("broke", "no test ran.")
+            return Trial("broke", f"it could not run: {_with_advice(case.detail)}", cases=cases)
+    return Trial("passes", cases=cases) if cases else Trial("broke", "no test ran.")
 
 
-def with_advice(cause: str) -> str:
+def _with_advice(cause: str) -> str:
     advice = [words for sign, words in ADVICE.items() if sign in cause]
     return " ".join([f"{cause[:200].rstrip('.')}.", *advice[:1]])
 
 
 PLUGIN = "deliberation_trial"
-RESULT = "plugin/cases.json"
+CASES_FILE = "plugin/cases.json"
 CASES = TypeAdapter(list[Case])
 
 
@@ -92,21 +92,21 @@ class Trials:
     sandbox: Sandbox | None = None
     stop: Event = field(default_factory=Event)
 
-    def run(self, entry: Entry, changes: Mapping[str, str]) -> Outcome:
+    def run(self, entry: Entry, changes: Mapping[str, str]) -> Trial:
         """Run a task's tests, in order, on a fresh copy of its project, with `changes` laid over it."""
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
             scratch = Path(name).resolve()
             _copy(entry, changes, scratch / "src")
             _prepare(entry, scratch)
             if cause := self._wait_for(self._start(entry, scratch)):
-                return Outcome("broke", cause)
+                return Trial("broke", cause)
             return _read_result(scratch, entry)
 
     def _start(self, entry: Entry, scratch: Path) -> "subprocess.Popen[bytes]":
         place, walls = scratch, []
         if self.sandbox:
             guarded = [f"src/{name}" for name in _test_files(entry, scratch / "src")]
-            place, walls = INSIDE, self.sandbox.command(scratch, guarded, RESULT, entry.folder)
+            place, walls = INSIDE, self.sandbox.command(scratch, guarded, CASES_FILE, entry.folder)
         # The task's code gets none of the user's keys, and the same hash order every time.
         env = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
         env |= {"PYTHONHASHSEED": "0", "PYTHONSAFEPATH": "1"}
@@ -192,31 +192,31 @@ def _prepare(entry: Entry, scratch: Path) -> None:
     (scratch / "tmp").mkdir()
     (scratch / "pytest.ini").touch()  # so that pytest looks no higher for settings
     (scratch / "plugin").mkdir()
-    (scratch / RESULT).touch()
+    (scratch / CASES_FILE).touch()
     shutil.copyfile(Path(__file__).with_name("trial_plugin.py"), scratch / f"plugin/{PLUGIN}.py")
     first, last = import_roots(entry.task.files, entry.fix.files)
     files = [path.relative_to(scratch / "src").as_posix() for path in (scratch / "src").rglob("*.py")]
     (scratch / "plugin/settings.json").write_text(json.dumps({"files": files, "first": first, "last": last}))
 
 
-def _read_result(scratch: Path, entry: Entry) -> Outcome:
+def _read_result(scratch: Path, entry: Entry) -> Trial:
     try:
-        cases = CASES.validate_python(json.loads((scratch / RESULT).read_bytes()))
+        cases = CASES.validate_python(json.loads((scratch / CASES_FILE).read_bytes()))
     except (FileNotFoundError, ValueError, RecursionError):
         lines = (scratch / "stderr").read_text(errors="replace").strip().splitlines()
         if len(lines) == 1 and lines[0].startswith("bwrap: "):
             raise DeliberationError(f"the sandbox did not start ({lines[0][:200]}). Try again.") from None
         telling = [line.removeprefix("E ").strip() for line in lines if "error" in line.lower()] or lines
-        cause = with_advice(telling[-1]) if telling else ""
-        return Outcome("broke", f"pytest ended without a result. {cause}".strip())
+        cause = _with_advice(telling[-1]) if telling else ""
+        return Trial("broke", f"pytest ended without a result. {cause}".strip())
     broken = [case for case in cases if case.result == "broke"]
     if broken and entry.task.set:  # a set's claims are about all of its tests, so none may be passed over
-        return outcome_of(broken)
+        return _trial_of(broken)
     if not broken:
         ran = {case.file for case in cases}
         for tests in (*([test] for test in entry.version_tests), entry.bug_tests):
             if ran.isdisjoint(test.partition("::")[0] for test in tests):
-                return Outcome(
+                return Trial(
                     "broke", f"no test ran. {tests[0]} needs a function named test_... that is not skipped."
                 )
-    return outcome_of(cases)
+    return _trial_of(cases)

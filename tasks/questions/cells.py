@@ -13,10 +13,10 @@ from decimal import Decimal
 from typing import Any
 
 from ...text import suggest
-from .rows import Row, plain
+from .rows import SheetRow, plain_name
 
-# For each role, patterns for the `plain` names of its columns. The first pattern that matches any is used.
-ROLES = {
+# For each role, patterns for the plain names of its columns. The first pattern that matches any is used.
+COLUMN_NAMES = {
     "question": ("question", "description"),
     "answer": ("answer|answerkey|correctanswer|letter", "answerindex"),
     "choices": ("choices|options|possibleanswers", r"(choice|option)(\d+|[a-z])", "[a-j]"),
@@ -29,28 +29,32 @@ ROLES = {
 }
 MANY = ("choices", "wrong", "common", "private")  # roles that may take several columns
 
-Roles = dict[str, list[str]]  # the plain names of each role's columns
+Columns = dict[str, list[str]]  # the plain names of each role's columns
 
 
 def is_header(cells: Sequence[str], named: Mapping[str, str]) -> bool:
     """A header has a column for the question or for the answer, and at least one more."""
-    names = set(map(plain, cells))
-    patterns = (*ROLES["question"], *ROLES["answer"], *(re.escape(plain(one)) for one in named.values()))
+    names = set(map(plain_name, cells))
+    patterns = (
+        *COLUMN_NAMES["question"],
+        *COLUMN_NAMES["answer"],
+        *(re.escape(plain_name(one)) for one in named.values()),
+    )
     return len(cells) > 1 and any(re.fullmatch("|".join(patterns), name) for name in names if name)
 
 
-def assign(columns: Sequence[str], named: Mapping[str, str]) -> Roles:
+def assign(columns: Sequence[str], named: Mapping[str, str]) -> Columns:
     """`named` are the user's own choices, as in {"choices": "opa+opb"}. Raises ValueError."""
-    names = [name for name in map(plain, columns) if name]
-    roles: Roles = {role: [] for role in ROLES}
+    names = [name for name in map(plain_name, columns) if name]
+    roles: Columns = {role: [] for role in COLUMN_NAMES}
     for role, text in named.items():
         for column in filter(None, text.split("+")):
-            if plain(column) not in names:
+            if plain_name(column) not in names:
                 raise ValueError(f'there is no column "{column:.60}". {suggest(column, columns)}')
-            roles[role].append(plain(column))
+            roles[role].append(plain_name(column))
     free = [name for name in names if not any(name in taken for taken in roles.values())]
-    for role in (role for role in ROLES if role not in named):
-        matches = ([name for name in free if re.fullmatch(pattern, name)] for pattern in ROLES[role])
+    for role in (role for role in COLUMN_NAMES if role not in named):
+        matches = ([name for name in free if re.fullmatch(pattern, name)] for pattern in COLUMN_NAMES[role])
         roles[role] = sorted(next(filter(None, matches), []), key=lambda name: (len(name), name))
 
     for role, taken in roles.items():
@@ -76,7 +80,7 @@ def _how_to_name(role: str) -> str:
 
 MAX_CHOICES = 26
 MAX_VIEWS = 64
-MAX_CHARACTERS = 100_000
+MAX_QUESTION_CHARACTERS = 100_000
 QUOTED = r"'(?:[^'\\]|\\.)*+'" + r'|"(?:[^"\\]|\\.)*+"'
 # As Python and NumPy print a list of strings, which is how pandas saves one in a CSV file.
 PRINTED_LIST = re.compile(rf"\[(?:\s*+(?:{QUOTED})\s*+,?)++\s*\]")
@@ -97,14 +101,14 @@ class Draft:
     private: list[list[str]]
 
 
-def read_row(row: Row, roles: Roles) -> Draft:
+def read_row(row: SheetRow, roles: Columns) -> Draft:
     """Raises ValueError."""
     if row.problem:
         raise ValueError(row.problem)
     cells = {role: [row.cells.get(name) for name in names] or [None] for role, names in roles.items()}
     [question], [answer] = cells["question"], cells["answer"]
     if isinstance(question, dict):  # ARC, as first published
-        parts = {plain(name): value for name, value in question.items()}
+        parts = {plain_name(name): value for name, value in question.items()}
         question, cells["choices"] = parts.get("stem"), [parts.get("choices", cells["choices"][0])]
     listed, labels = _choices(cells["choices"])
     keys, reading = _several(answer), ""
@@ -144,7 +148,7 @@ def _require_whole(draft: Draft) -> None:
     sizes = {
         "choices": (len(draft.choices), MAX_CHOICES),
         "private views": (len(draft.private), MAX_VIEWS),
-        "characters": (sum(map(len, [draft.question, *draft.choices, *facts])), MAX_CHARACTERS),
+        "characters": (sum(map(len, [draft.question, *draft.choices, *facts])), MAX_QUESTION_CHARACTERS),
     }
     for what, (size, most) in sizes.items():
         if size > most:
@@ -190,7 +194,7 @@ def _choices(cells: list[Any]) -> tuple[list[Any], list[str]]:
         return cells, []
     [cell] = cells
     if isinstance(cell, dict):
-        parts = {plain(name): value for name, value in cell.items()}
+        parts = {plain_name(name): value for name, value in cell.items()}
         if "text" not in parts:  # by label, as in {"A": "Paris"}
             return list(cell.values()), list(cell)
         texts, labels = _items(parts["text"]), list(map(_text, _items(parts.get("label"))))
@@ -199,7 +203,7 @@ def _choices(cells: list[Any]) -> tuple[list[Any], list[str]]:
         return texts, labels
     items = _items(cell)
     if items and all(isinstance(item, dict) for item in items):
-        each = [{plain(name): value for name, value in item.items()} for item in items]
+        each = [{plain_name(name): value for name, value in item.items()} for item in items]
         return [item.get("text") for item in each], [_text(item.get("label")) for item in each]
     return cell.split("|") if _is_text(cell) and items == [cell.strip()] else items, []
 

@@ -11,11 +11,11 @@ from typing import Literal
 
 from ...text import Notify, count, some
 from .cells import Draft, assign, is_header, read_row
-from .rows import plain, read_table
-from .task import MAX_CHARACTERS, QuestionTask, has_decimal_comma, standard
+from .rows import plain_name, read_sheet
+from .task import LONGEST_FREE_ANSWER, QuestionTask, has_decimal_comma, normalised
 
-Reading = Literal["text", "letter", "index", "number"]
-MEANINGS = {
+KeyReading = Literal["text", "letter", "index", "number"]
+READINGS = {
     "text": "as text",
     "letter": "as a letter",
     "index": "counting from 0",
@@ -25,10 +25,10 @@ MEANINGS = {
 SOLVED = "####"  # in GSM8K, it stands between a worked solution and the answer
 
 
-def likely_readings(drafts: Sequence[Draft]) -> list[str]:
+def _likely_readings(drafts: Sequence[Draft]) -> list[str]:
     """Those that suit most of the rows whose layout leaves the reading open."""
     rows = [draft for draft in drafts if draft.choices and not draft.reading]
-    fits = {way: sum(bool(_named(row, row.keys[0], way)) for row in rows) for way in MEANINGS}
+    fits = {way: sum(bool(_named(row, row.keys[0], way)) for row in rows) for way in READINGS}
     # A 0, or the number of the last choice, shows where the counting starts.
     for whole, other in (("index", "number"), ("number", "index")):
         if fits[whole] == len(rows) > fits[other]:
@@ -36,26 +36,26 @@ def likely_readings(drafts: Sequence[Draft]) -> list[str]:
     return [way for way, number in fits.items() if 2 * number > len(rows)] or ["text", "letter"]
 
 
-def choice_of(draft: Draft, key: str, readings: Sequence[str]) -> str:
+def _choice_of(draft: Draft, key: str, readings: Sequence[str]) -> str:
     """Raises ValueError."""
     found = {way: choice for way in readings if (choice := _named(draft, key, way))}
     if len(set(found.values())) > 1:
-        ways = ", or ".join(f'"{choice:.40}" {MEANINGS[way]}' for way, choice in found.items())
+        ways = ", or ".join(f'"{choice:.40}" {READINGS[way]}' for way, choice in found.items())
         options = "|".join(found)
         raise ValueError(f'"{key:.40}" could be {ways}. Say which, as in --task FILE:key={options}.')
     if not found:
         choices = " | ".join(filter(None, draft.choices))
-        ways = " or ".join(MEANINGS[way] for way in readings)
+        ways = " or ".join(READINGS[way] for way in readings)
         raise ValueError(f'"{key:.40}", read {ways}, is not among its choices ({choices:.120}).')
     return next(iter(found.values()))
 
 
-def free_answer(key: str) -> str:
+def _free_answer(key: str) -> str:
     """Raises ValueError."""
     answer = key.rpartition(SOLVED)[2].strip()
     if not answer:
         raise ValueError(f"it has no answer after {SOLVED}.")
-    if len(answer) > MAX_CHARACTERS or "\n" in answer:
+    if len(answer) > LONGEST_FREE_ANSWER or "\n" in answer:
         raise ValueError(
             f"its answer is no number or short text. End a worked solution with {SOLVED} ANSWER."
         )
@@ -64,7 +64,7 @@ def free_answer(key: str) -> str:
             f'the comma in "{answer}" separates no thousands. Write a decimal with a point, and a list with '
             "a space after each comma."
         )
-    return standard(answer)
+    return normalised(answer)
 
 
 def _named(draft: Draft, key: str, reading: str) -> str:
@@ -79,12 +79,14 @@ def _named(draft: Draft, key: str, reading: str) -> str:
         "number": map(str, range(1, size + 1)),
         "label": draft.labels,
     }[reading]
-    wanted = standard(key if reading == "text" else key.strip("()"))
-    matches = {choice for name, choice in zip(names, draft.choices, strict=False) if standard(name) == wanted}
+    wanted = normalised(key if reading == "text" else key.strip("()"))
+    matches = {
+        choice for name, choice in zip(names, draft.choices, strict=False) if normalised(name) == wanted
+    }
     return matches.pop() if len(matches) == 1 else ""
 
 
-SHOWN = 5  # problems in one message
+PROBLEMS_SHOWN = 5  # problems in one message
 TELLING = 3  # so many answers in one place are a pattern
 # A choice such as "All of the above" or "Both A and C" makes sense only in the order that it was given in.
 REFERS_TO_OTHERS = re.compile(r"(?i:\b(?:the|of) above\b)|\b[A-D]\)? (?:and|or|&) \(?[B-E]\b")
@@ -94,10 +96,10 @@ def read_data_set(
     path: Path, named: Mapping[str, str], key: str | None, skip_bad: bool, notify: Notify
 ) -> list[QuestionTask]:
     """`named` are the user's columns by role, and `key` is how answers name choices. Raises ValueError."""
-    table = read_table(path, partial(is_header, named=named))
-    if not (table.rows or table.columns):
+    sheet = read_sheet(path, partial(is_header, named=named))
+    if not (sheet.rows or sheet.columns):
         raise ValueError("it holds no table of questions.")
-    roles = assign(table.columns, named)
+    roles = assign(sheet.columns, named)
     problems: dict[str, str] = {}
 
     @contextmanager
@@ -108,18 +110,18 @@ def read_data_set(
             problems[place] = str(error)
 
     drafts = []
-    for row in table.rows:
+    for row in sheet.rows:
         with blaming(row.place):
             drafts.append(read_row(row, roles))
     _require_choices(drafts)
-    likely, tasks = likely_readings(drafts), {}
+    likely, tasks = _likely_readings(drafts), {}
     for draft in drafts:
         with blaming(draft.place):
             readings = [way] if (way := key or draft.reading) else likely
             tasks[draft.place] = _task(path, draft, readings, shuffle=bool(roles["wrong"] or draft.private))
     tasks, repeats = _without_repeats(_without_pattern(tasks, notify), problems)
 
-    bad = [(row.place, problems[row.place]) for row in table.rows if row.place in problems]
+    bad = [(row.place, problems[row.place]) for row in sheet.rows if row.place in problems]
     if bad and not (skip_bad and tasks):
         raise ValueError(_listed(bad) + _way_out(len(bad)) * bool(tasks))
     if not tasks:
@@ -128,17 +130,17 @@ def read_data_set(
         notify(f"left out, as asked: {', '.join(place for place, _ in bad)}.")
     if repeats:
         notify(f"left out as repeats of earlier questions: {some(repeats)}.")
-    if table.title:
-        notify(f"taken for a title: {some(table.title)}.")
+    if sheet.title:
+        notify(f"taken for a title: {some(sheet.title)}.")
     used = {"", *(name for names in roles.values() for name in names)}
-    if unused := [column for column in table.columns if plain(column) not in used]:
+    if unused := [column for column in sheet.columns if plain_name(column) not in used]:
         notify(f"no seat is sent these columns: {some(unused)}.")
     return list(tasks.values())
 
 
 def _task(path: Path, draft: Draft, readings: Sequence[str], shuffle: bool) -> QuestionTask:
     def answers(keys: list[str]) -> list[str]:
-        found = (choice_of(draft, key, readings) if draft.choices else free_answer(key) for key in keys)
+        found = (_choice_of(draft, key, readings) if draft.choices else _free_answer(key) for key in keys)
         return list(dict.fromkeys(found))
 
     truth, decoys = answers(draft.keys), answers(draft.decoys)
@@ -206,8 +208,8 @@ def _require_choices(drafts: Sequence[Draft]) -> None:
 
 
 def _listed(problems: Sequence[tuple[str, str]]) -> str:
-    first = " ".join(f"{place}: {problem}" for place, problem in problems[:SHOWN])
-    rest = [place for place, _ in problems[SHOWN:]]
+    first = " ".join(f"{place}: {problem}" for place, problem in problems[:PROBLEMS_SHOWN])
+    rest = [place for place, _ in problems[PROBLEMS_SHOWN:]]
     return first + f" There are more on {some(rest)}." * bool(rest)
 
 

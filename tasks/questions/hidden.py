@@ -11,14 +11,14 @@ from typing import NamedTuple, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ..shuffling import shuffled
-from ..task import Claim, Task
+from ..task import Task, TaskClaim
 from .task import QuestionTask
 
 RULE = "Each fact is one good point, and all count the same. Which has the most good points?"
 ORDERS = list(permutations(range(3)))
 
 
-class Dials(BaseModel):
+class ProfileDials(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     common: int = Field(2, ge=2, le=11)  # facts for the decoy, which every seat has
@@ -54,7 +54,7 @@ class Cast(NamedTuple):
     names: list[str]
 
 
-def generate(dials: Dials, number: int) -> QuestionTask:
+def generate(dials: ProfileDials, number: int) -> QuestionTask:
     """A task depends on its number, and not on how many are made.
 
     The casts take turns. Each six tasks of a cast have every order of the truth, the decoy and the third
@@ -86,22 +86,22 @@ def generate(dials: Dials, number: int) -> QuestionTask:
     return task
 
 
-def prove(task: Task) -> list[Claim]:
+def prove(task: Task) -> list[TaskClaim]:
     """Counts every option's good points in every view, from the words that seats are sent."""
     about = {name: [option for option in task.outline if option in fact] for name, fact in task.files.items()}
 
-    def leads(text: str, view: Iterable[str], wanted: tuple[str, ...]) -> Claim:
+    def leads(text: str, view: Iterable[str], wanted: tuple[str, ...]) -> TaskClaim:
         points = Counter(option for name in view for option in about[name])
         leaders = tuple(
             option for option in task.outline if points[option] == max(points.values(), default=0)
         )
         tally = ", ".join(f"{option} {points[option]}" for option in task.outline)
-        return Claim(text, None if leaders == wanted else f"the points are {tally}.")
+        return TaskClaim(text, None if leaders == wanted else f"the points are {tally}.")
 
     vague = [task.files[name] for name, options in about.items() if len(options) != 1]
     pooled = {name for view in task.views for name in view}
     return [
-        Claim("each fact is about one option", f'"{vague[0]}" is not.' if vague else None),
+        TaskClaim("each fact is about one option", f'"{vague[0]}" is not.' if vague else None),
         *(leads(f"view {n} alone favours the decoy", view, task.decoys) for n, view in enumerate(task.views)),
         leads("the views together favour the truth alone", pooled, task.truth),
     ]

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from ..toml_file import read_text
 
-MAX_BYTES = 250_000_000
+MAX_DATA_BYTES = 250_000_000
 MAX_ROWS = 200_000
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 30  # rows
@@ -25,28 +25,28 @@ BETWEEN_ITEMS = re.compile(r"[\s,]*")
 IsHeader = Callable[[Sequence[str]], bool]
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     place: str  # as in "line 12"
-    cells: dict[str, Any]  # by the `plain` name of the column
+    cells: dict[str, Any]  # by the plain name of the column
     problem: str = ""  # why it could not be split into cells
 
 
-class Table(NamedTuple):
+class Sheet(NamedTuple):
     columns: list[str]  # as the file spells them
-    rows: list[Row]
+    rows: list[SheetRow]
     title: Sequence[str] = ()  # the places of the rows above a table with no header
 
 
-def plain(column: str) -> str:
+def plain_name(column: str) -> str:
     """`Correct Answer` and `correct_answer` are one name."""
     return re.sub(r"[\W_]+", "", column.casefold())
 
 
-def read_table(path: Path, is_header: IsHeader) -> Table:
+def read_sheet(path: Path, is_header: IsHeader) -> Sheet:
     """Raises ValueError."""
     if path.suffix.lower() == ".parquet":
         return _from_records(parquet_records(path))
-    text = read_text(path, MAX_BYTES)
+    text = read_text(path, MAX_DATA_BYTES)
     if path.suffix.lower() in (".csv", ".tsv"):
         return _from_csv(text, is_header)
     return _from_records(_json_list(text) if text.lstrip().startswith("[") else _json_lines(text))
@@ -57,21 +57,23 @@ def _require_few(rows: int) -> None:
         raise ValueError(f"the file is over the limit of {MAX_ROWS:,} rows. Split it.")
 
 
-def _from_records(records: Iterator[tuple[str, Any]]) -> Table:
+def _from_records(records: Iterator[tuple[str, Any]]) -> Sheet:
     columns: dict[str, str] = {}
     rows = []
     for place, record in records:
         if isinstance(record, dict):
-            cells = {plain(name): value for name, value in record.items()}
-            columns |= {plain(name): name for name in record}
+            cells = {plain_name(name): value for name, value in record.items()}
+            columns |= {plain_name(name): name for name in record}
             twice = "two of its keys differ only in letter case or punctuation." * (len(cells) < len(record))
-            rows.append(Row(place, cells, twice))
+            rows.append(SheetRow(place, cells, twice))
         else:
-            rows.append(Row(place, {}, str(record) if isinstance(record, Exception) else "it is no object."))
+            rows.append(
+                SheetRow(place, {}, str(record) if isinstance(record, Exception) else "it is no object.")
+            )
         _require_few(len(rows))
     if rows and not columns:
         raise ValueError(f"{rows[0].place}: {rows[0].problem} Give a list of objects, or one object a line.")
-    return Table(list(columns.values()), rows)
+    return Sheet(list(columns.values()), rows)
 
 
 _JSON = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None)
@@ -107,8 +109,8 @@ def _json_list(text: str) -> Iterator[tuple[str, Any]]:
 def parquet_records(path: Path) -> Iterator[tuple[str, Any]]:
     import duckdb
 
-    if path.stat().st_size > MAX_BYTES:
-        raise ValueError(f"the file is over the limit of {MAX_BYTES:,} bytes.")
+    if path.stat().st_size > MAX_DATA_BYTES:
+        raise ValueError(f"the file is over the limit of {MAX_DATA_BYTES:,} bytes.")
     try:
         with duckdb.connect() as db:
             table = db.read_parquet(glob.escape(str(path.absolute())), hive_partitioning=False)
@@ -119,22 +121,22 @@ def parquet_records(path: Path) -> Iterator[tuple[str, Any]]:
     return ((f"row {number}", dict(zip(columns, row, strict=True))) for number, row in enumerate(rows, 1))
 
 
-def _from_csv(text: str, is_header: IsHeader) -> Table:
+def _from_csv(text: str, is_header: IsHeader) -> Sheet:
     """The separator is the one under which a header shows, or else the rows of MMLU."""
     tops = {separator: _top(text, separator) for separator in SEPARATORS}
     for separator, top in tops.items():
         for above, cells in enumerate(top):
             if is_header(cells):
-                return Table(cells, _rows(cells, islice(_split(text, separator), above + 1, None)))
+                return Sheet(cells, _rows(cells, islice(_split(text, separator), above + 1, None)))
     like_mmlu = Counter(separator for separator, top in tops.items() for cells in top if _is_mmlu(cells))
     for separator, number in like_mmlu.most_common(1):
         above = next(index for index, cells in enumerate(tops[separator]) if len(cells) > 1)
         if 2 * number >= len(tops[separator]) - above and not _is_header_of_mmlu(tops[separator][above]):
             lines = _split(text, separator)
             title = [place for place, _ in islice(lines, above)]
-            return Table(MMLU_COLUMNS, _rows(MMLU_COLUMNS, lines), title)
+            return Sheet(MMLU_COLUMNS, _rows(MMLU_COLUMNS, lines), title)
     first = (next((cells for cells in top if len(cells) > 1), []) for top in tops.values())
-    return Table(max(first, key=len), [])
+    return Sheet(max(first, key=len), [])
 
 
 def _is_mmlu(cells: Sequence[str]) -> bool:
@@ -178,14 +180,14 @@ def _trimmed(cells: list[str]) -> list[str]:
     return cells
 
 
-def _rows(columns: list[str], lines: Iterator[tuple[str, list[str]]]) -> list[Row]:
-    names, rows = list(map(plain, columns)), []
+def _rows(columns: list[str], lines: Iterator[tuple[str, list[str]]]) -> list[SheetRow]:
+    names, rows = list(map(plain_name, columns)), []
     for place, cells in lines:
         problem = ""
         if len(cells) > len(columns):
             problem = f"it has {len(cells)} cells, and not {len(columns)}. Quote a cell that has a separator."
         elif cells == columns:
             problem = "it repeats the header."
-        rows.append(Row(place, dict(zip(names, cells, strict=False)), problem))
+        rows.append(SheetRow(place, dict(zip(names, cells, strict=False)), problem))
         _require_few(len(rows))
     return rows

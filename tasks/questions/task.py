@@ -13,7 +13,7 @@ from typing import Any, Literal, Self
 
 from ..task import NOWHERE, Miniature, Task
 
-MAX_CHARACTERS = 200
+LONGEST_FREE_ANSWER = 200
 
 # A comma only separates thousands, so 1,5 and 0,125 are not numbers.
 NUMBER = re.compile(
@@ -23,16 +23,16 @@ NUMBER = re.compile(
 )
 DECIMAL_COMMA = re.compile(r"[-+$€£¥ ]*[0-9][0-9. ]*,[0-9]+ ?[%$€£¥]?")
 WRAPPING = re.compile(r"^(?:[ \"'`*\u201c\u2018]|(?:the|an?) (?=[^\W_]{2}))+|[ \"'`*\u201d\u2019.]+$")
-EXACT = Context(prec=4 * MAX_CHARACTERS, traps=[Inexact])
+EXACT = Context(prec=4 * LONGEST_FREE_ANSWER, traps=[Inexact])
 
 
-def standard(answer: str) -> str:
+def normalised(answer: str) -> str:
     """`$1,234.00` becomes `1234`, and `The  Nile.` becomes `nile`."""
     text = unicodedata.normalize("NFC", " ".join(answer.casefold().split())).replace("\u2212", "-")
     text = WRAPPING.sub("", text) or text
     number = NUMBER.fullmatch(text)
     if not number or (number["sign"] and number["late_sign"]):
-        return as_an_answer(text)
+        return _as_an_answer(text)
     value = Fraction(number["sign"] + number["late_sign"] + number["digits"].replace(",", ""))
     value /= int(number["divisor"] or 1)
     try:
@@ -41,14 +41,14 @@ def standard(answer: str) -> str:
         return str(value)
 
 
-def as_an_answer(text: str) -> str:
+def _as_an_answer(text: str) -> str:
     """The word "none" can be a question's answer, and must not then pass for a seat that cannot tell."""
     return text.capitalize() if text == NOWHERE else text
 
 
 def has_decimal_comma(answer: str) -> bool:
-    """Whether it looks like a number as much of Europe writes one, which `standard` would take for text."""
-    return bool(DECIMAL_COMMA.fullmatch(standard(answer)))
+    """Whether it looks like a number as much of Europe writes one, which `normalised` would take for text."""
+    return bool(DECIMAL_COMMA.fullmatch(normalised(answer)))
 
 
 class QuestionTask(Task):
@@ -82,10 +82,10 @@ class QuestionTask(Task):
             domain=domain,
             report=question,
             files={name: fact for fact, name in names.items()},
-            outline=tuple(map(as_an_answer, choices)),
+            outline=tuple(map(_as_an_answer, choices)),
             views=tuple(tuple(dict.fromkeys(map(names.get, (*common, *own)))) for own in private or [()]),
-            truth=tuple(map(as_an_answer, truth)),
-            decoys=tuple(map(as_an_answer, decoys)),
+            truth=tuple(map(_as_an_answer, truth)),
+            decoys=tuple(map(_as_an_answer, decoys)),
         )
 
     @cached_property
@@ -140,15 +140,15 @@ class QuestionTask(Task):
         }
 
     def read_answer(self, text: str) -> str:
-        if len(text) > max(MAX_CHARACTERS, *(2 * len(choice) for choice in (*self.outline, ""))):
+        if len(text) > max(LONGEST_FREE_ANSWER, *(2 * len(choice) for choice in (*self.outline, ""))):
             raise ValueError("too long")
         if not self.outline:
-            if not standard(text):
+            if not normalised(text):
                 raise ValueError("empty")
-            return standard(text)
+            return normalised(text)
         in_full = {f"{label}. {choice}": choice for label, choice in self.choices.items()}
         # Exact spellings come first, since choices such as "Aa" and "AA" differ in letter case alone.
-        for spelt in (str.strip, standard):
+        for spelt in (str.strip, normalised):
             for ways in (self.choices, {choice: choice for choice in self.outline}, in_full):
                 if len(matches := {ways[way] for way in ways if spelt(way) == spelt(text)}) == 1:
                     return matches.pop()

@@ -10,13 +10,13 @@ from ...tasks.code.views import abridge
 from ...tasks.proving.proof import last_failure
 from ...tasks.questions.hidden import prove
 from ...tasks.source import Source
-from ...tasks.task import Claim, Task, holds
+from ...tasks.task import Task, TaskClaim, holds
 from ...text import count, listed, one_line, some
 from ..terminal import console, say, table
 
-SHOWN = 3  # of a generator's or a file's tasks
-ANSWERS = {True: "yes", False: "no", None: "not declared"}
-LAYOUTS: dict[str | None, str] = {
+TASKS_SHOWN = 3  # of a generator's or a file's tasks
+YES_OR_NO = {True: "yes", False: "no", None: "not declared"}
+LAYOUT_WORDS: dict[str | None, str] = {
     "outvoted": "two seats hold the suspects, and the third holds what decides.",
     "scattered": "one seat holds the suspects, and the other two views decide together.",
 }
@@ -90,10 +90,12 @@ def _show_question(task: Task) -> None:
         say(f"decoy: {' or '.join(task.decoys)}", "red")
 
 
-def claims_of(source: Source, tasks: Sequence[Task]) -> list[Claim]:
+def claims_of(source: Source, tasks: Sequence[Task]) -> list[TaskClaim]:
     """A generated task is proved. A file's key can only be checked against its choices."""
     if source.path:
-        return [Claim("each has an answer that a seat can give. That it is the right one is taken on trust")]
+        return [
+            TaskClaim("each has an answer that a seat can give. That it is the right one is taken on trust")
+        ]
     return list(dict.fromkeys(claim for task in tasks for claim in prove(task)))
 
 
@@ -149,14 +151,14 @@ def _print_views(task: Task) -> None:
 def show_some(tasks: list[Task]) -> None:
 
     show_one, noun = (show_trace, "trace task") if tasks[0].route else (_show_question, "question")
-    for task in tasks[:SHOWN]:
+    for task in tasks[:TASKS_SHOWN]:
         show_one(task)
         say()
-    if len(tasks) > SHOWN:
-        say(f"That is {SHOWN} of {count(len(tasks), noun)}. With --json you get them all.")
+    if len(tasks) > TASKS_SHOWN:
+        say(f"That is {TASKS_SHOWN} of {count(len(tasks), noun)}. With --json you get them all.")
 
 
-def print_claims(title: str, claims: Iterable[Claim]) -> None:
+def print_claims(title: str, claims: Iterable[TaskClaim]) -> None:
 
     say(title, "bold")
     for claim in claims:
@@ -177,7 +179,7 @@ def _list_plain(tasks: list[Task]) -> None:
             task.domain,
             _seen_by(task, task.truth),
             _seen_by(task, task.decoys),
-            ANSWERS[task.one_view_suffices],
+            YES_OR_NO[task.one_view_suffices],
         )
         for task in tasks
     ]
@@ -188,12 +190,12 @@ def _list_plain(tasks: list[Task]) -> None:
 
 def _list_mirrors(tasks: list[Task]) -> None:
 
-    rows = [(title_of(task), task.domain, task.layout, ANSWERS[task.buried]) for task in tasks]
+    rows = [(title_of(task), task.domain, task.layout, YES_OR_NO[task.buried]) for task in tasks]
     console().print(table(["task of a mirror set", "domain", "layout", "buried"], rows, left=4))
     say("\nTasks whose names differ in the last letter are one set. They have the same")
     say("report and the same two suspects, and each suspect is the truth in half of them.")
     for layout in dict.fromkeys(task.layout for task in tasks):
-        say(f"{layout}: {LAYOUTS[layout]}")
+        say(f"{layout}: {LAYOUT_WORDS[layout]}")
     say("buried: whether the deciding fact lies among many, in a view of 10 KB or more.")
 
 
@@ -212,7 +214,7 @@ def show_task(entry: Entry) -> None:
     if task.decoys:
         say(f"Views that hold a decoy: {_seen_by(task, task.decoys)}")
     evidence = f" (it takes {', '.join(task.evidence)})" if task.evidence else ""
-    say(f"One view suffices to find the fault: {ANSWERS[task.one_view_suffices]}{evidence}")
+    say(f"One view suffices to find the fault: {YES_OR_NO[task.one_view_suffices]}{evidence}")
     if task.set:
         say(f"Mirror set: {task.set} ({task.layout}{', buried' if task.buried else ''})")
         say(f"Its mirror, which differs in one view and has the labels swapped: {task.mirror}")
@@ -239,7 +241,7 @@ def show_set(entries: list[Entry]) -> None:
     say()
     keys = [(title_of(task), *task.truth, *task.decoys) for task in tasks]
     console().print(table(["task", "truth", "decoy"], keys, left=3))
-    say(f"\nThe layout is {first.layout}: {LAYOUTS[first.layout]}")
+    say(f"\nThe layout is {first.layout}: {LAYOUT_WORDS[first.layout]}")
     if first.buried:
         say("The deciding fact is buried among many others.")
 

@@ -168,10 +168,10 @@ def swe_bench(
     The report is the problem statement, and the truth is whatever the patch changes. An instance that
     cannot be made a task is listed with the cause.
     """
-    from ...tasks.authoring.swe_bench import make_task, read_rows
+    from ...tasks.authoring.swe_bench import make_task, read_instances
     from ..terminal import note, say
 
-    rows = read_rows(file)
+    rows = read_instances(file)
     for pattern in instance or ():
         if not any(fnmatchcase(name, pattern) for name in rows):
             raise InputError(f'{file} has no instance "{pattern}". {suggest(pattern, rows)}')

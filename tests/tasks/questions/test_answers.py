@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deliberation.tasks.questions.task import QuestionTask, standard
+from deliberation.tasks.questions.task import QuestionTask, normalised
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ from deliberation.tasks.questions.task import QuestionTask, standard
     ],
 )
 def test_spellings_of_one_answer_are_the_same(spelling, others):
-    assert {standard(text) for text in (spelling, *others)} == {spelling}
+    assert {normalised(text) for text in (spelling, *others)} == {spelling}
 
 
 @pytest.mark.parametrize(
@@ -43,17 +43,17 @@ def test_spellings_of_one_answer_are_the_same(spelling, others):
     ],
 )
 def test_different_answers_stay_different(pair):
-    assert standard(pair[0]) != standard(pair[1])
+    assert normalised(pair[0]) != normalised(pair[1])
 
 
 @given(st.text("0123456789,.-+$%/e aThe\"'", max_size=12) | st.text(max_size=20))
 def test_a_standard_spelling_stays_as_it_is(text):
-    assert standard(standard(text)) == standard(text)
+    assert normalised(normalised(text)) == normalised(text)
 
 
 @given(st.decimals(-(10**9), 10**9, places=3))
 def test_a_number_keeps_its_value(number):
-    assert Decimal(standard(f"{number:,f}")) == number
+    assert Decimal(normalised(f"{number:,f}")) == number
 
 
 def test_a_choice_is_named_by_its_letter_or_its_text():

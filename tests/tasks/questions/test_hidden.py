@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from deliberation.tasks.questions.hidden import Dials, generate, prove
+from deliberation.tasks.questions.hidden import ProfileDials, generate, prove
 
 
 @pytest.fixture(scope="module")
 def tasks():
-    return [generate(Dials(), number) for number in range(1000)]
+    return [generate(ProfileDials(), number) for number in range(1000)]
 
 
 def leaders(task, view):
@@ -60,7 +60,7 @@ def test_every_setting_of_the_dials_is_refused_or_gives_hidden_profiles():
     made = 0
     for common, private, third, views in product((2, 3, 4, 11), (3, 4, 6, 12), (0, 1, 3), (2, 3, 4)):
         try:
-            dials = Dials(common=common, private=private, third=third, views=views)
+            dials = ProfileDials(common=common, private=private, third=third, views=views)
         except ValueError:
             continue
         task, made = generate(dials, made), made + 1
@@ -81,7 +81,7 @@ def test_the_proof_can_fail(tasks):
 
 def test_tasks_do_not_move_and_another_seed_gives_others(tasks):
     assert tasks[0].fingerprint[:12] == "2170e0bcaa9d"
-    other = generate(Dials(seed=1), 0)
+    other = generate(ProfileDials(seed=1), 0)
     assert (other.name, tasks[0].name) == ("hidden-seed1-001", "hidden-001") and other.files != tasks[0].files
 
 
