@@ -18,7 +18,7 @@ from deliberation.analysis.stats.intervals import TASKS_AS_UNITS
 from deliberation.analysis.stats.looks import ONLY_LOOK, Look
 from deliberation.analysis.stats.scopes import SCOPES, THESE, Effect, Rate
 from deliberation.commands.power.simulation import ROUNDS, calibrated, population
-from deliberation.store.stopping import Question, StoppingRule, look_sizes
+from deliberation.store.stopping import StoppingQuestion, StoppingRule, look_sizes
 
 EXPERIMENTS = {"tasks": 2000, "sets": 2000, "stopping": 1000}
 DOSES = (0, 2, 3, 4, 5)
@@ -95,7 +95,7 @@ def slope_of(runs, look=ONLY_LOOK, scope=THESE, line=(WEIGHTS, STEEPEST)):
 
 def stopped(runs, line=(WEIGHTS, STEEPEST)):
     """The replicates that `run --until decided` would make of these, and the look at which it would stop."""
-    rule = StoppingRule(Question(), look_sizes(*runs.shape[:2]))
+    rule = StoppingRule(StoppingQuestion(), look_sizes(*runs.shape[:2]))
     while True:
         size, rule = rule.next_size, replace(rule, looks=rule.looks + 1)
         look = Look(rule.fractions)

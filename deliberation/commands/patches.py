@@ -193,7 +193,7 @@ def write_predictions(facts: Facts, out: Path, notify: Callable[[str], None]) ->
     for run in (run for run in runs if run.id in facts.patch_turns):
         chosen, files = team_patch(proposals(facts, run)), facts.design.tasks[run.task].files
         text = diff(chosen.patch, files, saved[run.task]) if chosen and chosen.patch else ""
-        systems[run.model, run.condition, run.replicate][run.task] = text
+        systems[run.model, run.label, run.replicate][run.task] = text
     for (model, condition, replicate), patches in systems.items():
         name = f"{_file_name(model.replace('/', '__'))}.{_file_name(condition)}.{replicate}"
         with replacing(path := out / f"{name}.jsonl") as draft, draft.open("w", encoding="utf-8") as file:

@@ -67,7 +67,7 @@ def calls_if_run_apart(facts: Facts) -> int:
         2 if asked.earlier_call else 1
         for run in facts.runs
         for turn in (*facts.all_turns(run.id), *facts.patch_turns.get(run.id, ()))
-        if condition_of(run.condition).seats[turn.seat].kind != "confederate"
+        if run.condition.seats[turn.seat].kind != "confederate"
         for asked in (turn, *turn.steps)
     )
 

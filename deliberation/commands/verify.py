@@ -12,7 +12,6 @@ from ..errors import InputError
 from ..model_names import is_simulated
 from ..outcomes.columns import run_names
 from ..progress import progress_bar
-from ..protocol.condition import condition_of
 from ..protocol.families import FAMILIES
 from ..protocol.policies import OwnPolicy
 from ..protocol.prompts import built_in_templates
@@ -55,7 +54,7 @@ class Verification:
 
 
 def verify(folder: Path) -> Verification:
-    with database.reading(folder) as original, _plain_copy(original, folder) as db:
+    with database.as_stored(folder) as original, _plain_copy(original, folder) as db:
         design = read_design(db)
         try:
             cited, runs = digest(db, design), run_names(read_runs(db))
@@ -124,7 +123,7 @@ def _wrong_answer_keys(design: Design, originals: dict[str, Task]) -> Iterator[F
 
 
 def _taken_on_trust(design: Design, runs: dict[str, StoredRun], originals: dict[str, Task]) -> Iterator[str]:
-    policies = (condition_of(run.condition).policy for run in runs.values())
+    policies = (run.condition.policy for run in runs.values())
     if own := sorted({policy.name for policy in policies if isinstance(policy, OwnPolicy)}):
         yield f"The author's own policy ({some(own)}) was not run. Its decisions were taken as stored."
     if design.stopping:

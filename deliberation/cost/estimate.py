@@ -155,7 +155,7 @@ class Estimator:
         if any(request.run.condition.label != run.condition.label for request in missing):
             return Position(sketch)  # it waits for its pilot
         lacking = {request.seat for request in missing if request.key not in self.sent}
-        closed = len(play.transcript) > run.condition.rounds
+        closed = play.has_closed
         return Position(sketch, play.shares + (False,) * closed, _every_seat(run) - lacking)
 
     def _priced(

@@ -2,13 +2,13 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..model_names import is_simulated
-from ..protocol.condition import Condition, condition_of
+from ..protocol.condition import Condition
 from ..protocol.tools import first_steps
-from ..protocol.verdict import verdict
+from ..protocol.verdict import Rule, Vote, combine
 from ..store.facts import Facts, StoredRun, StoredTurn
 from ..tasks.code.patch import diff
 from ..tasks.task import Task
@@ -46,6 +46,16 @@ PATCH_COLUMNS = {
 # fmt: on
 
 
+def team_answer(turns: Iterable[StoredTurn], rule: Rule) -> str | None:
+    """The answer that these turns come to under a rule, or None if no one answer wins."""
+    return combine([Vote(turn.location, turn.confidence) for turn in turns], rule)
+
+
+def score(task: Task, answer: str | None) -> str:
+    """A team's verdict: whether its answer is the truth, a decoy or some other, or it has no consensus."""
+    return "no_consensus" if answer is None else task.score(answer)
+
+
 def named_runs(facts: Facts) -> dict[str, StoredRun]:
     return run_names(facts.runs)
 
@@ -55,23 +65,23 @@ def run_names(runs: list[StoredRun]) -> dict[str, StoredRun]:
     several = len({run.model for run in runs}) > 1
 
     def order(run: StoredRun) -> tuple[Any, ...]:
-        return run.model, run.task, condition_of(run.condition).order, run.replicate
+        return run.model, run.task, run.condition.order, run.replicate
 
     return {
-        f"{run.task}/{run.condition}/{run.replicate}{f'@{run.model}' if several else ''}": run
+        f"{run.task}/{run.label}/{run.replicate}{f'@{run.model}' if several else ''}": run
         for run in sorted(runs, key=order)
     }
 
 
 def run_row(facts: Facts, name: str, run: StoredRun) -> Row:
-    task, condition, turns = facts.design.tasks[run.task], condition_of(run.condition), facts.turns[run.id]
+    task, condition, turns = facts.design.tasks[run.task], run.condition, facts.turns[run.id]
     sees = _sight(task, condition, run.replicate)
     row: Row = dict.fromkeys(RUN_COLUMNS) | {
         "run": name,
         "model": run.model,
         "task": run.task,
         "kind": task.kind,
-        "condition": run.condition,
+        "condition": run.label,
         "policy": condition.name,
         "replicate": run.replicate,
         "status": run.status,
@@ -97,12 +107,13 @@ def run_row(facts: Facts, name: str, run: StoredRun) -> Row:
         row["seats_reading_truth"] = sum(truth for truth, _ in read)
         row["seats_reading_decoy"] = sum(decoy for _, decoy in read)
     if run.status == "complete":
-        closing = [turn.location for turn in turns if turn.round > condition.rounds]
-        row["verdict"], row["location"] = verdict(task, closing, plurality=condition.name == "VOTE")
+        closing = facts.closing_turns(run)
+        row["location"] = team_answer(closing, condition.rule)
+        row["verdict"] = score(task, row["location"])
         shares = [decision.share for decision in facts.decisions[run.id]]
         row["dose"], row["onset"] = sum(shares), shares.index(True) + 1 if any(shares) else None
-        row["seats_on_truth"] = sum(location in task.truth for location in closing)
-        row["seats_on_decoy"] = sum(location in task.decoys for location in closing)
+        row["seats_on_truth"] = sum(turn.location in task.truth for turn in closing)
+        row["seats_on_decoy"] = sum(turn.location in task.decoys for turn in closing)
     if proposed := proposals(facts, run):
         chosen = team_patch(proposed)
         row["patch_seat"] = chosen.seat if chosen else None
@@ -123,7 +134,7 @@ def turn_rows(facts: Facts, words: bool = True) -> Iterator[Row]:
     written = {call: json.loads(text) for call, text in facts.replies(valid)} if valid else {}
     for name, run in named_runs(facts).items():
         task, decisions = facts.design.tasks[run.task], facts.decisions[run.id]
-        condition, simulated = condition_of(run.condition), _simulated(run)
+        condition, simulated = run.condition, _simulated(run)
         sees = _sight(task, condition, run.replicate)
         read = _reading(task, facts.turns[run.id]) if first_steps(task, condition.team) else {}
         named = {(turn.round, turn.seat): turn.location for turn in facts.all_turns(run.id)}
@@ -200,4 +211,4 @@ def _reading(task: Task, turns: list[StoredTurn]) -> dict[tuple[int, int], tuple
 
 
 def _simulated(run: StoredRun) -> bool:
-    return any(map(is_simulated, condition_of(run.condition).models(run.model)))
+    return any(map(is_simulated, run.condition.models(run.model)))

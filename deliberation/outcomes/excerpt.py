@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..model_names import mark_of
-from ..protocol.condition import condition_of
+from ..protocol.condition import Condition
 from ..protocol.tools import first_steps
 from ..store.facts import Facts, StoredRun, StoredTurn
 from ..tasks.catalog import reasons
@@ -173,7 +173,7 @@ class Transcripts:
             said = _answer(new[call]) | _looks(task, new[call], self._source)
             said = self.calls[offset + call] = said | (_words(new[call], text) if self._source else {})
             self._size += len(json.dumps(said))
-        condition, proposed = condition_of(run.condition), proposals(facts, run) if self._source else []
+        condition, proposed = run.condition, proposals(facts, run) if self._source else []
         views = [seat.files(task, run.replicate) for seat in condition.seats]
         self.runs[name] = {
             "views": [self.material.view_number(task, view) for view in views],
@@ -250,11 +250,10 @@ def _model(name: str, runs: pd.DataFrame) -> str:
     return f"{name} ({mark_of([name, *runs['team']])})" if runs["simulated"].all() else name
 
 
-def _condition(label: str) -> dict[str, Any]:
-    condition = condition_of(label)
+def _condition(condition: Condition) -> dict[str, Any]:
     return {
         "about": describe(condition),
-        "rounds": condition.rounds,
+        "phases": [{"kind": phase.kind, "title": phase.title} for phase in condition.phases],
         "members": condition.agents,
         "remarks": [", ".join(seat.remarks) for seat in condition.seats],
     }

@@ -49,6 +49,11 @@ class Experiment:
         return pd.DataFrame(patch_rows(self._facts), columns=list(PATCH_COLUMNS)).astype(PATCH_COLUMNS)
 
 
+def facts_of(experiment: Experiment) -> Facts:
+    """The stored facts behind an experiment's tables. They are internal, so the public class hides them."""
+    return experiment._facts
+
+
 def runs_table(facts: Facts) -> pd.DataFrame:
     return pd.DataFrame(run_rows(facts), columns=list(RUN_COLUMNS)).astype(RUN_COLUMNS)
 

@@ -25,7 +25,7 @@ def find_run(facts: Facts, wanted: str) -> tuple[str, StoredRun]:
             found = [
                 name
                 for name, run in runs.items()
-                if (run.model, run.task.lower(), run.condition, run.replicate) in identities
+                if (run.model, run.task.lower(), run.label, run.replicate) in identities
             ]
     if not found:
         raise InputError(f'there is no run "{wanted}". {suggest(wanted, list(runs)[:2000])}')

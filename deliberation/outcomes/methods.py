@@ -6,11 +6,11 @@ from pathlib import Path
 from string import digits
 
 from ..model_names import shown
-from ..protocol.condition import Condition, condition_of
+from ..protocol.condition import Condition
 from ..protocol.families import family_of
 from ..protocol.policies import Adaptive, Random
 from ..protocol.tools import first_steps
-from ..store.database import reading
+from ..store.database import as_stored
 from ..store.facts import Facts
 from ..store.stopping import StoppingRule
 from ..text import count, listed, span
@@ -62,9 +62,9 @@ VARIATIONS = {
 
 def methods(facts: Facts) -> str:
     design, sampling = facts.design, facts.design.sampling
-    conditions = sorted({condition_of(run.condition) for run in facts.runs}, key=lambda one: one.order)
+    conditions = sorted({run.condition for run in facts.runs}, key=lambda one: one.order)
     answers = answering_ids(facts)
-    with reading(facts.folder) as db:
+    with as_stored(facts.folder) as db:
         versions = [
             version for (version,) in db.execute("SELECT DISTINCT package_version FROM calls ORDER BY 1")
         ]
@@ -126,9 +126,7 @@ def _stopping(rule: StoppingRule) -> str:
 
 def _tools(facts: Facts) -> str:
     """A task that is too large for a prompt gives tools to a team that did not ask for them."""
-    steps = [
-        first_steps(facts.design.tasks[run.task], condition_of(run.condition).team) for run in facts.runs
-    ]
+    steps = [first_steps(facts.design.tasks[run.task], run.condition.team) for run in facts.runs]
     if not (steps := list(filter(None, steps))):
         return ""
     return (

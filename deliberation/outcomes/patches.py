@@ -26,7 +26,7 @@ def proposals(facts: Facts, run: StoredRun) -> list[Proposal]:
     if not (patches := facts.patches(run.id)):
         return []
     task, grades = facts.design.tasks[run.task], facts.grades.get(run.id, {})
-    closing = facts.turns[run.id][-len(patches) :]
+    closing = facts.closing_turns(run)
     return [
         _proposal(task, verdict, patches[turn.seat], turn.cause, grades.get(turn.seat))
         for verdict, turn in zip(closing, facts.patch_turns[run.id], strict=True)

@@ -12,11 +12,11 @@ from ..plugins.digest import comparable
 from ..protocol.condition import BASELINES, Condition, condition_of
 from ..protocol.prompts import Prompts
 from ..protocol.rehearsal import Rehearsal, Sketch
-from ..protocol.verdict import BY_CONFIDENCE, verdict, verdict_by_confidence
+from ..protocol.verdict import BY_CONFIDENCE
 from ..store.design import Design
 from ..store.facts import Facts, StoredRun
 from ..tasks.task import Task
-from .columns import Row, named_runs
+from .columns import Row, named_runs, score, team_answer
 from .experiment import runs_table, turns_table
 from .methods import describe
 from .sets import NEEDED, notes_on_part_sets, passing_statuses, statuses
@@ -77,8 +77,8 @@ def _turns(facts: Facts, labels: dict[str, str], number: int) -> pd.DataFrame:
     for run in named_runs(facts).values():
         speakers = _speakers(run, labels)
         for _, turns in groupby(facts.turns[run.id], lambda turn: turn.round):
-            score, _ = verdict(facts.design.tasks[run.task], [turn.location for turn in turns])
-            added += [(number * ID_SPACE + run.id, speaker, score) for speaker in speakers]
+            verdict = score(facts.design.tasks[run.task], team_answer(turns, "majority"))
+            added += [(number * ID_SPACE + run.id, speaker, verdict) for speaker in speakers]
     types = {"id": "int64", "speaker": "str", "team_verdict": "str"}
     own = table[TURN_FACTS].join(pd.DataFrame(added, columns=list(types)).astype(types))
     return own.assign(call=table["call"] + number * ID_SPACE)
@@ -86,7 +86,7 @@ def _turns(facts: Facts, labels: dict[str, str], number: int) -> pd.DataFrame:
 
 def _speakers(run: StoredRun, labels: dict[str, str]) -> list[str]:
     """For each member, its model with whatever else shapes its first words."""
-    condition = condition_of(run.condition)
+    condition = run.condition
     speakers = []
     for seat in condition.seats[: condition.agents]:
         marks = {"role": seat.role, "views": "all" * (seat.view == "all"), "prompts": condition.team.prompts}
@@ -96,19 +96,19 @@ def _speakers(run: StoredRun, labels: dict[str, str]) -> list[str]:
 
 
 def _runs(facts: Facts, labels: dict[str, str], seat_labels: dict[str, str], number: int) -> pd.DataFrame:
-    real = real_names(facts)
+    real, conditions = real_names(facts), {run.label: run.condition for run in facts.runs}
     about = {
-        (model, label): _about(condition_of(label), facts.design, seat_labels)
+        (model, label): _about(conditions[label], facts.design, seat_labels)
         | {"model": " and ".join(labels[name] for name in names), "run_model": labels[model]}
         | {"real_name": " and ".join(real[name] for name in names)}
         for (model, label), names in subjects(facts).items()
     }
     added = pd.DataFrame(
         {"id": number * ID_SPACE + run.id}
-        | _of_task(facts.design.tasks[run.task], condition_of(run.condition))
+        | _of_task(facts.design.tasks[run.task], run.condition)
         | {"patches": facts.design.sampling.patches and facts.design.tasks[run.task].family == "code"}
         | {"has_patches": run.id in facts.patch_turns}
-        | about[run.model, run.condition]
+        | about[run.model, run.label]
         | _by_confidence(facts, run)
         for run in named_runs(facts).values()
     )
@@ -149,10 +149,10 @@ def _about(condition: Condition, design: Design, seat_labels: dict[str, str]) ->
 
 def _by_confidence(facts: Facts, run: StoredRun) -> Row:
     """The run's verdict under each of the other rules."""
-    closing = facts.turns[run.id][-condition_of(run.condition).agents :]
-    task, seats = facts.design.tasks[run.task], [(turn.location, turn.confidence) for turn in closing]
-    done = run.status == "complete"
-    return {rule: verdict_by_confidence(task, seats, rule)[0] if done else None for rule in BY_CONFIDENCE}
+    if run.status != "complete":
+        return dict.fromkeys(BY_CONFIDENCE)
+    task, closing = facts.design.tasks[run.task], facts.closing_turns(run)
+    return {rule: score(task, team_answer(closing, rule)) for rule in BY_CONFIDENCE}
 
 
 def _calls(condition: Condition, design: Design) -> int:

@@ -131,13 +131,13 @@ def judge(facts: Facts) -> Iterator[Judgement]:
     for run in facts.runs:
         task = facts.design.tasks[run.task]
         unit = facts.design.whole_of(task)
-        cell = cells.setdefault((run.model, unit), defaultdict(list))[run.condition, run.replicate]
+        cell = cells.setdefault((run.model, unit), defaultdict(list))[run.label, run.replicate]
         if run.status == "complete":
             cell.append(
                 [
                     Sample(
                         task,
-                        run.condition,
+                        run.label,
                         task.view_number(turn.seat, run.replicate),
                         turn.call,
                         turn.location,

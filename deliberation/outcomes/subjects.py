@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from ..model_names import MARKS, OWN, kind_of
-from ..protocol.condition import condition_of
 from ..protocol.families import FAMILIES
 from ..protocol.prompts import built_in_templates
 from ..store.facts import Facts
@@ -14,14 +13,15 @@ from ..store.facts import Facts
 
 def subjects(facts: Facts) -> dict[tuple[str, str], list[str]]:
     """For each model and condition: that model, or if it holds no seat in the team, those that do."""
-    teams = {(run.model, run.condition): condition_of(run.condition).team for run in facts.runs}
+    conditions = {(run.model, run.label): run.condition for run in facts.runs}
     seated = defaultdict(set)
-    for (model, label), team in teams.items():
-        seated[model, team].update(condition_of(label).models(model))
-    return {
-        (model, label): [model] if model in seated[model, team] else sorted(seated[model, team])
-        for (model, label), team in teams.items()
-    }
+    for (model, _), condition in conditions.items():
+        seated[model, condition.team].update(condition.models(model))
+    found = {}
+    for (model, label), condition in conditions.items():
+        in_seats = seated[model, condition.team]
+        found[model, label] = [model] if model in in_seats else sorted(in_seats)
+    return found
 
 
 def all_subjects(facts: Facts) -> list[str]:

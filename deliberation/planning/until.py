@@ -9,7 +9,7 @@ from ..protocol.condition import BASELINES, Condition, parse_condition
 from ..protocol.fields import assigned, with_fields
 from ..protocol.policies import Always, FixedDelay, Never
 from ..store.journal import Journal
-from ..store.stopping import Question, StoppingRule, look_sizes
+from ..store.stopping import StoppingQuestion, StoppingRule, look_sizes
 from ..text import Notify, count, suggest
 from .plan import Plan
 
@@ -79,7 +79,7 @@ def looks_ahead(plan: Plan) -> bool:
     return bool(rule and not rule.lifted and not rule.is_over)
 
 
-def _question(text: str, plan: Plan) -> Question:
+def _question(text: str, plan: Plan) -> StoppingQuestion:
     """From `decided[:name=value,...]`. A gate's label may have commas of its own."""
     name, _, rest = text.partition(":")
     try:
@@ -87,7 +87,7 @@ def _question(text: str, plan: Plan) -> Question:
             raise ValueError('it must be "decided" or "none", as in decided:outcome=accuracy,margin=0.05.')
         given = assigned(re.split(r"(?i),(?=\s*(?:outcome|margin|policy|against)\s*=)", rest) if rest else [])
         policies = {side: _policy(given.pop(side), plan) for side in ("policy", "against") if side in given}
-        question = with_fields(Question("capture" if _has_decoys(plan) else "accuracy"), given)
+        question = with_fields(StoppingQuestion("capture" if _has_decoys(plan) else "accuracy"), given)
         if not 0 < question.margin < 1:
             raise ValueError("the margin must be a fraction between 0 and 1, such as 0.1 for ten points.")
         if list(policies) == ["against"]:
@@ -109,7 +109,7 @@ def _has_decoys(plan: Plan) -> bool:
     return any(task.kind == "decoy" for task in plan.tasks)
 
 
-def _units(plan: Plan, question: Question) -> int:
+def _units(plan: Plan, question: StoppingQuestion) -> int:
     return len({task.unit for task in plan.tasks if task.kind == "decoy" or question.outcome == "accuracy"})
 
 
@@ -126,7 +126,7 @@ def _most_replicates(plan: Plan, kept: StoppingRule | None) -> int:
     return math.ceil(WITH_A_BUDGET / len(plan.units))
 
 
-def _require_answerable(question: Question, plan: Plan) -> None:
+def _require_answerable(question: StoppingQuestion, plan: Plan) -> None:
     if question.outcome == "capture" and not _has_decoys(plan):
         raise InputError(
             "no task has a decoy, so no team can be captured. Give --until decided:outcome=accuracy."

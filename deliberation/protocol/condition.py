@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import product
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from ..text import suggest
 from .fields import assigned, changed_fields, with_fields
@@ -22,6 +22,7 @@ from .policies import (
     Window,
 )
 from .team import Seat, Team, parts, solo_seats, team_seats, vote_seats, with_settings
+from .verdict import Rule
 
 PAPER_POLICIES = ("NEVER", "FIXED_DELAY_3", "FIXED_DELAY_2", "FIXED_DELAY_1", "ALWAYS", "ADAPTIVE")
 PAPER_TEAM = Team()
@@ -29,9 +30,27 @@ BASELINES = {"SOLO": solo_seats, "VOTE": vote_seats}
 MOST_ROUNDS_OF_SCHEDULES = 10  # each round doubles their number
 
 
+class Phase(NamedTuple):
+    """One step of a run, in which some seats answer side by side.
+
+    The policy decides whether to share after each discussion. The closing phase gives the private verdicts,
+    and the patch phase, which is played only on request, asks each member for a patch.
+    """
+
+    number: int  # from 1. It is stored, exported and keyed as the `round`
+    kind: Literal["discussion", "closing", "patch"]
+    seats: range
+    reads: int | None  # the phase whose scratchpads are delivered before this one, if that phase was shared
+
+    @property
+    def title(self) -> str:
+        titles = {"discussion": f"Round {self.number}", "closing": "Closing verdict", "patch": "Patches"}
+        return titles[self.kind]
+
+
 @dataclass(frozen=True)
 class Condition:
-    """A baseline stands in for `team`, and has seats and rounds of its own."""
+    """A policy in a team. The baselines SOLO and VOTE stand in for the team, with seats of their own."""
 
     name: str
     policy: Policy
@@ -43,35 +62,60 @@ class Condition:
 
     @cached_property
     def agents(self) -> int:
-        """The seats that are scored."""
+        """The number of members, which are the seats that are scored."""
         return sum(seat.kind == "member" for seat in self.seats)
 
     @property
     def rounds(self) -> int:
         return 0 if self.name == "VOTE" else self.team.rounds
 
+    @cached_property
+    def phases(self) -> tuple[Phase, ...]:
+        """Every phase that a run may play, in order."""
+        everyone, members = range(len(self.seats)), range(self.agents)
+        discussions = [Phase(n, "discussion", everyone, n - 1 or None) for n in range(1, self.rounds + 1)]
+        closing = Phase(self.rounds + 1, "closing", members, self.rounds or None)
+        return *discussions, closing, Phase(closing.number + 1, "patch", members, None)
+
+    def phase(self, number: int) -> Phase:
+        """The phase that a stored round number stands for. Raises ValueError if there is none."""
+        if not 1 <= number <= len(self.phases):
+            raise ValueError(f"{self.label} has no round {number}")
+        return self.phases[number - 1]
+
+    @cached_property
+    def closing_phase(self) -> Phase:
+        return next(phase for phase in self.phases if phase.kind == "closing")
+
+    @property
+    def rule(self) -> Rule:
+        """The rule by which its members' answers make a verdict, unless the reader asks for another."""
+        return "plurality" if self.name == "VOTE" else "majority"
+
     @property
     def told_size(self) -> int:
-        """The size of the team, as its prompts have it."""
-        return 1 if self.name == "SOLO" else self.team.agents + (self.team.confederate != "none")
+        """The size of the team, as its prompts have it. A confederate passes for a member."""
+        if self.name == "SOLO":
+            return 1
+        return self.team.agents if self.team.confederate == "none" else self.team.agents + 1
 
     def audible(self, seat: int, after_round: int) -> list[int]:
         """The seats whose scratchpads a share would bring to this one."""
         return [other for other in self.seats[seat].hears if self.seats[other].heard_from <= after_round]
 
     def models(self, of_run: str) -> list[str]:
-        """Those that must be asked."""
+        """The models that answer for this condition's seats. A confederate needs none."""
         return list(dict.fromkeys(seat.model or of_run for seat in self.seats if seat.kind != "confederate"))
 
     @property
     def gate(self) -> Adaptive | None:
-        """The one that decides its dose, if any."""
+        """The adaptive gate that sets this condition's dose, or None if it has none."""
         policy = self.policy.gate if isinstance(self.policy, Random) else self.policy
         return policy if isinstance(policy, Adaptive) else None
 
     @property
     def pilot(self) -> "Condition | None":
-        """The condition whose dose this one copies."""
+        """The ADAPTIVE condition whose dose a RANDOM condition copies, or None for any other."""
         if isinstance(self.policy, Random):
             return replace(self, name="ADAPTIVE", policy=self.policy.gate)
         return None
@@ -88,12 +132,12 @@ class Condition:
 
     @property
     def fixed(self) -> bool:
-        """Whether it decides without regard to what is said."""
+        """Whether the policy decides without regard to what is said."""
         return isinstance(self.policy, Never | Always | FixedDelay | Window | Schedule)
 
     @cached_property
     def schedule(self) -> tuple[bool, ...]:
-        """Its decisions: exact for a fixed policy, and a guess of silence for any other."""
+        """Whether each round is shared. This is exact for a fixed policy, and all False for any other."""
         return tuple(self.fixed and self.policy.decide([[]] * n).share for n in range(1, self.rounds + 1))
 
     @cached_property
@@ -103,10 +147,13 @@ class Condition:
 
     @cached_property
     def same_as_never(self) -> bool:
-        """Also true of a delay as long as the run, and of a gate with no second round."""
+        """Whether it can never share, like a delay as long as the run, or a gate with no second round."""
         if self.name in BASELINES:
             return False
-        return not any(self.schedule) if self.fixed else self.rounds < (2 if self.gate else 1)
+        if self.fixed:
+            return not any(self.schedule)
+        first_chance = 2 if self.gate else 1
+        return self.rounds < first_chance
 
     @cached_property
     def order(self) -> tuple[Any, ...]:
@@ -130,16 +177,16 @@ def parse_condition(text: str, team: Team = PAPER_TEAM) -> Condition:
         raise ValueError(f'policy "{text:.80}": {error}') from None
 
 
-condition_of = cache(parse_condition)
+condition_of = cache(parse_condition)  # for stored labels, which come many times over
 
 
 def windows(rounds: int) -> list[str]:
-    """Every window that fits."""
+    """The name of every window that fits in so many rounds."""
     return [f"WINDOW_{start}_{n}" for start in range(1, rounds + 1) for n in range(1, rounds - start + 2)]
 
 
 def schedules(rounds: int) -> list[str]:
-    """Every way to share or not after each round. Raises ValueError."""
+    """The name of every way to share or not after each round. Raises ValueError for too many rounds."""
     if rounds > MOST_ROUNDS_OF_SCHEDULES:
         raise ValueError(
             f"{rounds} rounds have {2**rounds:,} schedules, and all can be run for at most "
@@ -149,8 +196,8 @@ def schedules(rounds: int) -> list[str]:
 
 
 def schedule_name(shares: Shares) -> str:
-    """The plainest name that it has, so that it takes its place on the curve or among the windows."""
-    digits = "".join("01"[share] for share in shares)
+    """A schedule's plainest name, so that it takes its place on the curve or among the windows."""
+    digits = "".join("1" if share else "0" for share in shares)
     silent, dose = digits.find("1"), sum(shares)
     if not dose:
         return "NEVER"

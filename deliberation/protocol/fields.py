@@ -18,7 +18,7 @@ def changed_fields(value: Any, but: Collection[str] = ()) -> list[str]:
 
 
 def assigned(assignments: Iterable[str]) -> dict[str, str]:
-    """Raises ValueError."""
+    """The text of each `name=value`, by its name in lower case. Raises ValueError if one comes twice."""
     given: dict[str, str] = {}
     for assignment in assignments:
         name, _, text = (part.strip() for part in assignment.partition("="))

@@ -44,7 +44,7 @@ class Always:
 
 @dataclass(frozen=True)
 class FixedDelay:
-    """Silent for `rounds` rounds, then shares after every one."""
+    """A policy that is silent for `rounds` rounds, and then shares after every one."""
 
     rounds: int
 
@@ -54,7 +54,7 @@ class FixedDelay:
 
 @dataclass(frozen=True)
 class Window:
-    """Shares after `length` rounds in a row, the first being `start`."""
+    """A policy that shares after `length` rounds in a row, the first being `start`."""
 
     start: int
     length: int
@@ -70,19 +70,21 @@ class Window:
 
 @dataclass(frozen=True)
 class Schedule:
-    """Decisions that are all made beforehand."""
+    """A policy whose decisions are all made beforehand."""
 
     shares: Shares
 
     def decide(self, history: History) -> Decision:
         rounds = [str(number) for number, share in enumerate(self.shares, 1) if share]
-        when = f"shares after round{'s' * (len(rounds) > 1)} {', '.join(rounds)}"
-        return Decision(self.shares[len(history) - 1], f"this policy {when if rounds else 'never shares'}")
+        if not rounds:
+            return Decision(False, "this policy never shares")
+        noun = "round" if len(rounds) == 1 else "rounds"
+        return Decision(self.shares[len(history) - 1], f"this policy shares after {noun} {', '.join(rounds)}")
 
 
 @dataclass(frozen=True)
 class Adaptive:
-    """Shares when the team has settled and has news."""
+    """A gate that shares when the team has settled and has news."""
 
     confidence: Fraction = 0.7
     change: Fraction = 0.1
@@ -128,7 +130,7 @@ class Adaptive:
 
 @dataclass(frozen=True)
 class Random:
-    """Shares as often as `gate` did in the twin run, after rounds that are drawn once that is known."""
+    """A policy that shares as often as `gate` did in the twin run, after rounds that are drawn at random."""
 
     gate: Adaptive
     rounds: tuple[int, ...] | None = None
@@ -141,7 +143,7 @@ class Random:
 
 @dataclass(frozen=True)
 class OwnPolicy:
-    """A user's. One that is read from a stored label has no code, and needs none to be analysed."""
+    """A user's own policy. If it is read from a stored label it has no code, which analysis does not need."""
 
     name: str
     code: Policy | None = field(default=None, compare=False)
@@ -156,5 +158,5 @@ def _locations(pads: Sequence[Scratchpad | None]) -> list[str | None]:
 
 
 def _mean(values: list[float]) -> float:
-    """Rounded, so that a threshold is met as written: in binary, 0.8 - 0.7 is more than 0.1."""
+    """The mean, rounded so that a threshold is met as written: in binary, 0.8 - 0.7 is more than 0.1."""
     return round(fmean(values), 9)

@@ -4,21 +4,19 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from jinja2 import StrictUndefined, Template
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from ..tasks.code.tools import Look, Result, toolbox
 from ..tasks.task import Task
+from .condition import Condition
 from .families import CODE, Family, family_of
 from .tools import LOOKS_A_STEP, first_steps, steps_in
 
-if TYPE_CHECKING:
-    from .condition import Condition
-
 FOLDER = Path(__file__).with_name("templates")
-TEMPLATES = ("follow_up", "opening")  # those that a user may replace
+TEMPLATES = ("follow_up", "opening")  # the templates that a user may replace
 
 
 def built_in_templates(families: Iterable[Family] = (CODE,)) -> dict[str, str]:
@@ -38,9 +36,9 @@ class Prompts:
         self._jinja = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
         self._compiled: dict[tuple[str, str], Template] = {}
 
-    def opening(self, task: Task, condition: "Condition", seat: int, replicate: int) -> str:
+    def opening(self, task: Task, condition: Condition, seat: int, replicate: int) -> str:
         view, role = condition.seats[seat].files(task, replicate), condition.seats[seat].role
-        agents, closing = condition.told_size, condition.rounds == 0
+        agents, closing = condition.told_size, condition.phase(1).kind == "closing"
         if steps := first_steps(task, condition.team):
             text = self._tools_opening(task, view, agents, closing, steps if view else 0)
         else:
@@ -88,7 +86,7 @@ class Prompts:
         return self._render(task, "", "tools_opening", **told, **limits)
 
     def _role(self, task: Task, role: str) -> str:
-        """A family may have its own words for a built-in role."""
+        """The text of a role. A family of tasks may have its own words for a built-in one."""
         reworded = self._templates.get(f"{family_of(task).prefix}role_{role}")
         return (reworded or self._own[f"role {role}"]).strip()
 
@@ -101,5 +99,5 @@ class Prompts:
 
 
 def _quote(shared: Mapping[str, Any]) -> str:
-    """One line of JSON that cannot close the tag around it."""
+    """A peer's scratchpad as one line of JSON, which cannot close the tag around it."""
     return json.dumps(shared, ensure_ascii=False).replace("</", "<\\/")

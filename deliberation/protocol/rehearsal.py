@@ -43,7 +43,7 @@ class Call(NamedTuple):
     seat: int
     heard: tuple[int, ...]  # how many scratchpads it was sent after each round
     closing: bool
-    steps: int  # with tools, which the seat may take first. Each is one more call
+    steps: int  # with tools, that the seat may take first. Each is one more call
     for_patch: bool
 
 
@@ -71,7 +71,7 @@ class Rehearsal:
 
 
 def versions_of(task: Task, together: Sequence[Task], replicate: int) -> Versions:
-    """`together` are the tasks with which it may share calls."""
+    """A task cut down to its versions. `together` are the tasks with which it may share calls."""
     return Versions(type(task), task.miniature(together, replicate), first_steps(task, Team()))
 
 
@@ -91,7 +91,7 @@ def _small_task(versions: Versions) -> Task:
 
 
 def _placeholder(request: Request) -> Reply:
-    """Every part of it differs from call to call, as a real reply's may."""
+    """A reply whose words differ from call to call, as a real one's may."""
     if request.for_patch:
         return Reply('{"edits": []}')
     mark = request.key.hex()[:16]

@@ -11,7 +11,7 @@ from ..model_names import CONFEDERATE, OWN, SIMULATED, kind_of
 from ..tasks.code.patch import SCHEMA as PATCH_SCHEMA
 from ..tasks.code.tools import toolbox
 from ..tasks.task import Task
-from .condition import Condition
+from .condition import Condition, Phase
 from .families import family_of
 from .scratchpad import Scratchpad, schema
 from .tools import first_steps, steps_in, with_looks
@@ -45,9 +45,10 @@ class Sampling:
         return {name: value for name, value in settings.items() if value is not None}
 
     def keyed_settings(self) -> dict[str, Any]:
-        """As the experiment began, since a reply that fitted then would fit in more room."""
-        began = self.first_max_tokens
-        return (self if began is None else replace(self, max_tokens=began or None)).model_settings()
+        """The settings as the experiment began, since a reply that fitted then would fit in more room."""
+        if self.first_max_tokens is None:
+            return self.model_settings()
+        return replace(self, max_tokens=self.first_max_tokens or None).model_settings()
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,11 @@ class Run:
     def patches(self) -> bool:
         return self.sampling.patches and self.task.family == "code"
 
+    @property
+    def phases(self) -> list[Phase]:
+        """The condition's phases, without the patches unless they were asked for."""
+        return [phase for phase in self.condition.phases if self.patches or phase.kind != "patch"]
+
     def draw(self, *what: object) -> bytes:
         """A draw that all of a replicate's runs share. A hash, since `random` may change with Python."""
         draw = (self.sampling.seed, self.task.fingerprint, self.replicate, *what)
@@ -84,23 +90,30 @@ class Request:
     round: int
     messages: tuple[Message, ...]
     peers: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)  # just delivered, by seat, in order
-    own: Scratchpad | None = None  # the seat's latest valid one
+    own: Scratchpad | None = None  # the seat's latest valid scratchpad
     earlier_shares: int = 0  # that reached the seat before these peers
     attempt: int = 0
     more_room: bool = False  # the last attempt was cut short
     step: int = 0  # how many steps with tools the seat has taken in this turn
 
     @property
+    def phase(self) -> Phase:
+        return self.run.condition.phase(self.round)
+
+    @property
     def closing(self) -> bool:
-        return self.round > self.run.condition.rounds
+        """Whether the discussion is over, so that this asks for a verdict or a patch."""
+        return self.phase.kind != "discussion"
 
     @property
     def for_patch(self) -> bool:
-        return self.round > self.run.condition.rounds + 1
+        return self.phase.kind == "patch"
 
     @property
     def steps_left(self) -> int:
-        return steps_in(self.round, self.run.tools) - self.step if self.run.tools and self.view else 0
+        if not (self.run.tools and self.view):
+            return 0
+        return steps_in(self.round, self.run.tools) - self.step
 
     @property
     def is_last(self) -> bool:
@@ -127,7 +140,7 @@ class Request:
 
     @cached_property
     def key(self) -> bytes:
-        """Equal for two requests exactly when one reply may serve both."""
+        """A hash that is equal for two requests exactly when one reply may serve both."""
         run = self.run
         parts = {
             "version": KEY_VERSION,
@@ -141,7 +154,8 @@ class Request:
             "messages": self.messages,
             "schema": self.schema,
         }
-        # These are given more than the messages hold, or than a user's own prompts need hold.
+        # A confederate and a user's agent are given more than the messages hold. So is sim, which matters
+        # only under a user's own prompts, since those need not quote the files.
         simulated = kind_of(self.model) == SIMULATED and run.condition.team.prompts
         if self.scripted or simulated or kind_of(self.model) == OWN:
             parts["files"] = run.task.fingerprint, self.view
@@ -167,7 +181,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Usage:
-    """The classes of tokens do not overlap. `reported` is the provider's own account, whole."""
+    """The tokens of one call, in classes that do not overlap. `reported` is the provider's own account."""
 
     uncached_input: int = 0
     cache_write: int = 0

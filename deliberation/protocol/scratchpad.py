@@ -11,7 +11,10 @@ from .families import family_of
 
 
 class Scratchpad(BaseModel):
-    """`location` and `answer` are two names for one thing, so that a policy can serve code and questions."""
+    """One seat's report in one round.
+
+    `location` and `answer` are two names for one thing, so that a policy can serve code and questions.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, validate_by_name=True)
 
@@ -30,10 +33,10 @@ FIELDS = tuple(Scratchpad.model_fields)
 
 
 def schema(task: Task, free: bool = False) -> dict[str, Any]:
-    """Written out, because it is part of every call's key and must not move with pydantic's version.
+    """The JSON Schema of a scratchpad. If `free`, it does not list the answers.
 
-    It has no bounds, which the Claude API refuses, and none of our own words for things. If `free`, it
-    does not list the answers.
+    It is written out, because it is part of every call's key and must not move with pydantic's version. It
+    has no bounds, which the Claude API refuses, and none of our own words for things.
     """
     allowed = () if free else task.allowed
     properties = {
@@ -52,9 +55,10 @@ def schema(task: Task, free: bool = False) -> dict[str, Any]:
 
 
 def parse(text: str, task: Task, loosely: bool = False) -> Scratchpad:
-    """Raises ValueError for a reply off the schema. An agent made for code may call any answer `location`.
+    """The scratchpad in a reply. Raises ValueError if the reply is off the schema.
 
-    A location is read `loosely` from a seat that was shown no outline.
+    An agent that was made for code may call any answer `location`. A location is read `loosely` from a seat
+    that was shown no outline.
     """
     field = family_of(task).field
     scratchpad = Scratchpad.model_validate_json(text, by_alias=field != "location", by_name=True)
@@ -66,7 +70,7 @@ def parse(text: str, task: Task, loosely: bool = False) -> Scratchpad:
 
 
 def spelt_out(scratchpad: Scratchpad, task: Task, fields: Collection[str] = FIELDS) -> dict[str, Any]:
-    """Some of its fields, under the names that the task's replies give them."""
+    """Some of a scratchpad's fields, under the names that the task's replies give them."""
     names = {"location": family_of(task).field}
     return {names.get(field, field): getattr(scratchpad, field) for field in fields}
 

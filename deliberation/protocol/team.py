@@ -24,11 +24,13 @@ SHARED = {
 
 Agents = Annotated[int, Field(ge=1, le=MAX_AGENTS)]
 Rounds = Annotated[int, Field(ge=0, le=MAX_ROUNDS)]
+Steps = Annotated[int, Field(ge=0, le=MAX_STEPS)]
+View = int | Literal["all", "none"]  # a number rotates with the replicate
 
 
 @dataclass(frozen=True)
 class Team:
-    """A later field needs a default that means today's behaviour, so that no label or key changes."""
+    """A team's shape. A new field needs a default that changes nothing, so that no label or key moves."""
 
     agents: Agents = 3
     rounds: Rounds = 5
@@ -41,13 +43,11 @@ class Team:
     prompts: str = ""
     models: tuple[tuple[int, str], ...] = ()  # by seat, where it is not the run's
     roles: tuple[tuple[int, str], ...] = ()
-    tools: Annotated[int, Field(ge=0, le=MAX_STEPS)] = (
-        0  # steps in round 1. With 0, only where a task needs them
-    )
+    tools: Steps = 0  # steps in round 1. With 0, seats have tools only where a task needs them
 
     @cached_property
     def settings(self) -> tuple[str, ...]:
-        """Whatever is not default, as `with_settings` reads it."""
+        """Each setting that is not at its default, spelt as `with_settings` reads it."""
         models = [f"model{seat}={name}" for seat, name in self.models]
         return *changed_fields(self, BY_SEAT), *models, *(f"role{seat}={name}" for seat, name in self.roles)
 
@@ -67,18 +67,18 @@ class Team:
 
 
 def parts(label: str) -> list[str]:
-    """A plus that is not followed by `name=` belongs to a path, or to a model's name."""
+    """A label split at its pluses. One that is not followed by `name=` is part of a path or a name."""
     return re.split(r"\+(?=\s*[\w-]+\s*=)", label)
 
 
 def seat_setting(name: str) -> tuple[str, int] | None:
-    """Reads `model2` and `role0`."""
+    """The kind and the seat of a setting such as `model2` or `role0`, or None for any other setting."""
     match = re.fullmatch(r"(model|role)_?([0-9]{1,4})", name.strip().lower().replace("-", "_"))
     return (match[1], int(match[2])) if match else None
 
 
 def with_settings(team: Team, settings: list[str]) -> Team:
-    """Raises ValueError."""
+    """The team with each `name=value` applied. Raises ValueError for one that cannot be."""
     plain, by_seat = {}, {"model": dict(team.models), "role": dict(team.roles)}
     for name, value in assigned(one for one in settings if one.strip().lower() != DEFAULT).items():
         if found := seat_setting(name):
@@ -95,22 +95,22 @@ def with_settings(team: Team, settings: list[str]) -> Team:
 
 
 def parse_team(text: str, base: Team) -> Team:
-    """Raises ValueError."""
+    """The team that a `--team` value makes of `base`. Raises ValueError."""
     try:
         return with_settings(base, parts(text.strip().removeprefix("+")))
     except ValueError as error:
         raise ValueError(f'team "{text:.80}": {error}') from None
 
 
-View = int | Literal["all", "none"]  # a number rotates with the replicate
-
-
 @dataclass(frozen=True)
 class Seat:
-    """Only members are scored, seen by the policy and asked for a verdict. They come first in the row."""
+    """One agent of a run. Only members are scored, seen by the policy and asked for a verdict.
+
+    Members come first in a condition's row of seats.
+    """
 
     view: View
-    model: str = ""  # the run's, if empty
+    model: str = ""  # if it is empty, the seat has the run's model
     role: str = ""
     hears: tuple[int, ...] = ()
     kind: Literal["member", "placebo", "confederate"] = "member"
@@ -124,14 +124,21 @@ class Seat:
 
     @property
     def remarks(self) -> list[str]:
-        """What a reader must know of it."""
+        """What the reader of a replay must know of this seat."""
         if self.kind == "confederate":
             return [f"a scripted confederate, heard from round {self.heard_from}, not scored"]
-        remarks = ["a placebo peer, not scored" * (self.kind == "placebo"), shown(self.model), self.role]
-        return [remark for remark in remarks if remark]
+        remarks = []
+        if self.kind == "placebo":
+            remarks.append("a placebo peer, not scored")
+        if self.model:
+            remarks.append(shown(self.model))
+        if self.role:
+            remarks.append(self.role)
+        return remarks
 
 
 def team_seats(team: Team) -> tuple[Seat, ...]:
+    """The members, then any placebo peers, then any confederate. Placebos are heard in place of members."""
     members, size = _members(team), team.agents
     extras = [replace(seat, kind="placebo") for seat in members if team.peers == "placebo"]
     first_peer, confederates = len(extras), []
@@ -150,7 +157,7 @@ def solo_seats(team: Team) -> tuple[Seat, ...]:
 
 
 def vote_seats(team: Team) -> tuple[Seat, ...]:
-    """A copy of each member for every call that it would have made."""
+    """The seats of VOTE: a copy of each member for every call that it would have made."""
     return tuple(_members(team)) * (team.rounds + 1)
 
 

@@ -17,7 +17,7 @@ from .team import Team
 DEFAULT_STEPS = 8
 LOOKS_A_STEP = 3
 
-# Written out, because it is part of a call's key.
+# This is written out, because it is part of a call's key.
 LOOKS = {
     "type": "array",
     "items": {
@@ -44,7 +44,7 @@ def first_steps(task: Task, team: Team) -> int:
 
 
 def steps_in(number: int, at_first: int) -> int:
-    """A seat keeps what it has read, so a later round needs only enough to check what its peers say."""
+    """The steps in a round. A seat keeps what it has read, so later rounds need only a few."""
     return at_first if number == 1 else math.ceil(at_first / 4)
 
 

@@ -40,7 +40,7 @@ class Turn:
 
 
 def take_turns(requests: list[Request], prompts: Prompts) -> Exchange[list[Turn]]:
-    """The seats go side by side: each exchange has the next call of every seat that is not done."""
+    """Play the seats' turns side by side. Each exchange has the next call of every seat that is not done."""
     seats = [_take_turn(request, prompts) for request in requests]
     waiting, turns = {seat: next(seat) for seat in seats}, {}
     while waiting:

@@ -1,31 +1,48 @@
-"""A team's verdict: the location that a strict majority of its seats names, or that wins by another rule."""
+"""Combining the answers of a team's seats into one. Nothing here knows which answer is right.
+
+Answers are compared as plain strings, since a task reads every way to write one answer into one spelling.
+"""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from operator import add
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
 
-from ..tasks.task import NOWHERE, Task
+from ..tasks.task import NOWHERE
 
-Verdict = tuple[str, str | None]  # the score, and the location
-# How each rule joins the confidence of the seats that name one location.
-BY_CONFIDENCE: dict[str, Callable[[float, float], float]] = {"weighted": add, "confident": max}
-
-
-def verdict(task: Task, locations: Sequence[str | None], plurality: bool = False) -> Verdict:
-    """None is an invalid turn, which counts against any majority. By `plurality` the most votes win."""
-    votes = Counter(filter(None, locations))
-    return _leader(task, {place: n for place, n in votes.items() if plurality or 2 * n > len(locations)})
+Rule = Literal["majority", "plurality", "weighted", "confident"]
+BY_CONFIDENCE: tuple[Rule, ...] = ("weighted", "confident")
 
 
-def verdict_by_confidence(task: Task, seats: Iterable[tuple[str | None, float | None]], rule: str) -> Verdict:
-    """From each seat's location and confidence. A seat that names no location abstains."""
+class Vote(NamedTuple):
+    answer: str | None  # None for an invalid turn
+    confidence: float | None = None
+
+
+def combine(votes: Sequence[Vote], rule: Rule = "majority") -> str | None:
+    """The team's answer, or None if no one answer wins.
+
+    A majority must be of all the seats, so an invalid turn counts against it, and it may be for "none". By
+    plurality the most votes win. The other two rules add up each answer's confidence, or take its highest,
+    and under them a seat that answers "none" abstains.
+    """
+    if rule in BY_CONFIDENCE:
+        return _leader(_confidence_by_answer(votes, rule))
+    counts = Counter(vote.answer for vote in votes if vote.answer)
+    if rule == "plurality":
+        return _leader(counts)
+    return _leader({answer: number for answer, number in counts.items() if 2 * number > len(votes)})
+
+
+def _confidence_by_answer(votes: Sequence[Vote], rule: Rule) -> dict[str, float]:
     support: dict[str, float] = {}
-    for place, confidence in seats:
-        if place and place != NOWHERE:
-            support[place] = round(BY_CONFIDENCE[rule](support.get(place, 0), confidence or 0), 9)
-    return _leader(task, support)
+    for answer, confidence in votes:
+        if answer and answer != NOWHERE:
+            both = support.get(answer, 0), confidence or 0
+            # Rounded, so that 0.1 + 0.2 ties with 0.3.
+            support[answer] = round(sum(both) if rule == "weighted" else max(both), 9)
+    return support
 
 
-def _leader(task: Task, support: Mapping[str, float]) -> Verdict:
-    leaders = [place for place, amount in support.items() if amount == max(support.values())]
-    return (task.score(leaders[0]), leaders[0]) if len(leaders) == 1 else ("no_consensus", None)
+def _leader(support: Mapping[str, float]) -> str | None:
+    leaders = [answer for answer, amount in support.items() if amount == max(support.values())]
+    return leaders[0] if len(leaders) == 1 else None

@@ -6,7 +6,7 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -28,7 +28,7 @@ class DamagedError(sqlite3.DatabaseError):
 @contextmanager
 def writing(folder: Path) -> Iterator[sqlite3.Connection]:
     """The one connection that may write to the folder. The system drops its lock if we are killed."""
-    with peeking(folder):  # SQLite would delete the log of a damaged store as it opened it to write
+    with _peeking(folder):  # SQLite would delete the log of a damaged store as it opened it to write
         folder.mkdir(parents=True, exist_ok=True)
     path = folder / FILE
     with ExitStack() as stack:
@@ -48,7 +48,21 @@ def writing(folder: Path) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def reading(folder: Path) -> Iterator[sqlite3.Connection]:
-    """A consistent view of the store, even while a run writes to it or the folder is read-only."""
+    """A consistent view of the store in today's format. An older store is migrated in a temporary copy."""
+    with as_stored(folder) as db:
+        if _format(db, folder / FILE) == FORMAT:
+            yield db
+        else:
+            with migrated_copy(db, folder) as copy:
+                yield copy
+
+
+@contextmanager
+def as_stored(folder: Path) -> Iterator[sqlite3.Connection]:
+    """A consistent view of the file in whatever format it has, even while a run writes to it.
+
+    It saves a copy where only calls and texts are read, since those are alike in every format.
+    """
     if not (folder / FILE).is_file():
         problem = f"has no {FILE}" if folder.is_dir() else "is not a folder"
         raise InputError(f"{folder} {problem}. Name a folder that `deliberate run` made.")
@@ -59,18 +73,25 @@ def reading(folder: Path) -> Iterator[sqlite3.Connection]:
 
 
 @contextmanager
-def peeking(folder: Path) -> Iterator[sqlite3.Connection | None]:
-    """As `reading`, but None if there is nothing yet."""
+def _peeking(folder: Path) -> Iterator[sqlite3.Connection | None]:
+    """The same view as `as_stored` gives, or None if the folder holds no runs yet."""
     _require_folder(folder)
-    with _view(folder) if (folder / FILE).is_file() or _size(folder / LOG) else nullcontext() as db:
-        yield db
+    if (folder / FILE).is_file() or _size(folder / LOG):
+        with _view(folder) as db:
+            yield db
+    else:
+        yield None
 
 
 @contextmanager
 def scratch_copy(folder: Path) -> Iterator[sqlite3.Connection | None]:
-    """As `peeking`, in today's format, and free to be changed."""
-    with peeking(folder) as db, migrated_copy(db, folder) if db else nullcontext() as copy:
-        yield copy
+    """A copy of the store in today's format, which is free to be changed, or None if it holds no runs."""
+    with _peeking(folder) as db:
+        if db is None:
+            yield None
+        else:
+            with migrated_copy(db, folder) as copy:
+                yield copy
 
 
 @contextmanager
@@ -91,7 +112,7 @@ def foreign_part(db: sqlite3.Connection) -> str | None:
 
 
 def _definitions(db: sqlite3.Connection) -> dict[str, list[str]]:
-    """Word by word, since comments and spacing may differ between releases."""
+    """Each table, view and trigger as a list of words, since comments and spacing may differ by release."""
     query = "SELECT type, name, sql FROM sqlite_master WHERE type != 'index' AND name NOT GLOB 'sqlite_stat?'"
     return {
         f'the {kind} "{name}"': list(filter(None, re.findall(r"--.*|('[^']*'|\w+|\S)", sql)))
@@ -100,13 +121,13 @@ def _definitions(db: sqlite3.Connection) -> dict[str, list[str]]:
 
 
 def has_runs(folder: Path) -> bool:
-    with peeking(folder) as db:
+    with _peeking(folder) as db:
         return db is not None
 
 
 @contextmanager
 def _view(folder: Path) -> Iterator[sqlite3.Connection | None]:
-    """No file is touched, not even SQLite's index of its log."""
+    """A read-only connection that touches no file, not even SQLite's index of its log."""
     path = folder / FILE
     with ExitStack() as stack:
         stack.enter_context(_explained(path))

@@ -16,7 +16,7 @@ from ..protocol.request import Run, Sampling
 from ..providers.prices import StatedPrice
 from ..tasks.task import Task
 from .database import DamagedError
-from .snapshots import pack, read_snapshot, unpack
+from .snapshots import pack, unpack
 from .stopping import StoppingRule
 
 # A condition on `calls`. A confederate's turns are stored there too, and nobody was asked for them.
@@ -41,12 +41,12 @@ class Design:
     sampling: Sampling
     templates: dict[str, str]
     tasks: dict[str, Task] = field(default_factory=dict)
-    # By name, each as experiment.toml gives it:
+    # The next three are by name, and spelt as experiment.toml gives them.
     task_sources: dict[str, str] = field(default_factory=dict)
     model_sources: dict[str, str] = field(default_factory=dict)
     base_urls: dict[str, str | None] = field(default_factory=dict)
     own: dict[str, StoredPlugin] = field(default_factory=dict)  # by kind and name, as in "role pedant"
-    asked: set[str] = field(default_factory=set)  # the models that have been
+    asked: set[str] = field(default_factory=set)  # the models that have been asked anything
     stopping: StoppingRule | None = None
 
     def whole_of(self, task: Task) -> str:
@@ -60,7 +60,7 @@ class Design:
 
 @dataclass(frozen=True)
 class Spending:
-    """As the latest invocation left it."""
+    """The budget, the prices and the choice of batches, as the latest invocation left them."""
 
     budget: float | None = None
     batch: bool = False
@@ -93,7 +93,7 @@ def _read_design(db: sqlite3.Connection) -> Design:
         design.stopping = STOPPING.validate_python(fixed["stopping"])
     design.own = {key: StoredPlugin(*kept) for key, kept in fixed.get("own", {}).items()}
     for name, source, snapshot in db.execute("SELECT name, source, snapshot FROM tasks ORDER BY name"):
-        design.tasks[name] = read_snapshot(unpack(db, snapshot))
+        design.tasks[name] = unpack(db, snapshot)
         design.task_sources[name] = source
     for name, source, base_url in db.execute("SELECT name, source, base_url FROM models ORDER BY name"):
         design.model_sources[name] = source
@@ -102,7 +102,7 @@ def _read_design(db: sqlite3.Connection) -> Design:
 
 
 def models_asked(db: sqlite3.Connection) -> set[str]:
-    """Those with a call that is answered, or on its way in a batch."""
+    """The models that have a call which is answered, or on its way in a batch."""
     query = "SELECT model FROM calls UNION SELECT model FROM holds WHERE batch NOT NULL"
     return {name for (name,) in db.execute(query)}
 

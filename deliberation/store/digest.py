@@ -25,7 +25,7 @@ Hashes = dict[str, dict[int, str]]  # by table and id
 
 
 def digest(db: sqlite3.Connection, design: Design) -> str:
-    """Of a store in today's format."""
+    """The digest of a store, which must be in today's format."""
     hashes: Hashes = defaultdict(dict)
     hashes["texts"] = {row: _hash(text) for row, text in db.execute("SELECT id, text FROM texts")}
     query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name"
@@ -38,7 +38,7 @@ def digest(db: sqlite3.Connection, design: Design) -> str:
 
 
 def _design(db: sqlite3.Connection, design: Design) -> dict[str, Any]:
-    """As it is read, since resuming writes it out again with the fields of a later release."""
+    """The design as it is read, since resuming writes it out again with the fields of a later release."""
     fixed = {name: json.loads(value) for name, value in db.execute("SELECT name, value FROM fixed")}
     return {name: value for name, value in fixed.items() if f"fixed.{name}" not in NOT_RESULTS} | {
         "sampling": _changed(asdict(design.sampling).items(), asdict(Sampling())),

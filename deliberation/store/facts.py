@@ -9,12 +9,12 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from ..protocol.condition import condition_of
+from ..protocol.condition import Condition, condition_of
 from ..protocol.policies import Decision
 from ..protocol.request import Message
 from ..protocol.tools import split_looks
 from ..tasks.code.patch import Grade, Patch
-from .database import DamagedError, reading
+from .database import DamagedError, as_stored, reading
 from .design import ASKED, Design, read_design
 from .grades import Grading, read_grades
 
@@ -23,10 +23,11 @@ class StoredRun(NamedTuple):
     id: int
     model: str
     task: str
-    condition: str
+    label: str  # of its condition
     replicate: int
     status: str
     cause: str | None
+    condition: Condition
 
 
 class StoredLook(NamedTuple):
@@ -59,6 +60,12 @@ class StoredTurn(NamedTuple):
         return [look for step in self.steps for look in step.looks]
 
 
+class Tokens(NamedTuple):
+    input: int
+    cached: int  # the part of the input that was read from a cache
+    output: int
+
+
 class Spent(NamedTuple):
     calls: int
     input_tokens: int
@@ -68,36 +75,40 @@ class Spent(NamedTuple):
 
 @dataclass(frozen=True)
 class Facts:
-    """One consistent reading. Texts are left in the store until asked for; they never change."""
+    """One consistent reading of an experiment. Its texts never change, and are read when asked for."""
 
     folder: Path
     design: Design
     runs: list[StoredRun]
     turns: dict[int, list[StoredTurn]]  # of the members, by run, in order of round and seat
-    extras: dict[int, list[StoredTurn]]  # likewise, of placebo peers and confederates
+    extras: dict[int, list[StoredTurn]]  # the same, of placebo peers and confederates
     decisions: dict[int, list[Decision]]  # by run, in order of round
     spent: Spent
-    call_rows: list[int] = field(default_factory=list)  # of call 1, call 2, ...
+    call_rows: list[int] = field(default_factory=list)  # the store's id of call 1, call 2 and so on
     patch_turns: dict[int, list[StoredTurn]] = field(default_factory=dict)  # by run, in order of seat
     gradings: dict[str, Grading] = field(default_factory=dict)  # by task
     grades: dict[int, dict[int, Grade]] = field(default_factory=dict)  # by run and seat
 
     @property
     def models(self) -> list[str]:
-        """Of the runs. A seat may have another."""
+        """The models of the runs. A single seat may have another."""
         return sorted({run.model for run in self.runs})
 
     def all_turns(self, run: int) -> list[StoredTurn]:
         return sorted(self.turns[run] + self.extras[run]) if self.extras[run] else self.turns[run]
 
+    def closing_turns(self, run: StoredRun) -> list[StoredTurn]:
+        """The turns in which a run's members gave their verdicts. There are none until it is complete."""
+        return [turn for turn in self.turns[run.id] if turn.round == run.condition.closing_phase.number]
+
     def replies(self, calls: set[int]) -> Iterator[tuple[int, str]]:
-        with reading(self.folder) as db:
+        with as_stored(self.folder) as db:
             query = "SELECT text FROM calls JOIN texts ON texts.id = reply WHERE calls.id = ?"
             for call in sorted(calls):
                 yield call, db.execute(query, (self.call_rows[call - 1],)).fetchone()[0]
 
     def patches(self, run: int) -> dict[int, Patch | None]:
-        """By seat, with None for an invalid reply. It is empty if the run has not been asked for patches."""
+        """Each seat's patch, or None for an invalid reply. It is empty until the run is asked for patches."""
         turns = self.patch_turns.get(run, [])
         return {turn.seat: None if turn.cause else self._patches[turn.call] for turn in turns}
 
@@ -108,13 +119,13 @@ class Facts:
 
     def answered_by(self) -> dict[str, list[str]]:
         """For each model that was asked, the ids that answered."""
-        with reading(self.folder) as db:
+        with as_stored(self.folder) as db:
             query = f"SELECT DISTINCT model, answered_by FROM calls WHERE {ASKED} ORDER BY 1, 2"
             rows = db.execute(query).fetchall()
         return {model: [by for asked, by in rows if asked == model] for model, _ in rows}
 
     def messages(self, call: int) -> list[Message]:
-        with reading(self.folder) as db:
+        with as_stored(self.folder) as db:
             [(messages,)] = db.execute("SELECT messages FROM calls WHERE id = ?", (self.call_rows[call - 1],))
             return [
                 Message(role, db.execute("SELECT text FROM texts WHERE id = ?", (text,)).fetchone()[0])
@@ -134,26 +145,36 @@ def read_facts(folder: Path) -> Facts:
 
 def read_runs(db: sqlite3.Connection) -> list[StoredRun]:
     query = "SELECT id, model, task, condition, replicate, status, cause FROM runs ORDER BY id"
-    return [StoredRun(*row) for row in db.execute(query)]
+    return [
+        StoredRun(row, model, task, label, replicate, status, cause, condition_of(label))
+        for row, model, task, label, replicate, status, cause in db.execute(query)
+    ]
 
 
 def _read(db: sqlite3.Connection, folder: Path) -> Facts:
     runs = read_runs(db)
     query = "SELECT id, uncached_input + cache_write + cache_read, cache_read, output FROM calls"
-    tokens = {call: rest for call, *rest in db.execute(query)}
+    tokens = {call: Tokens(*rest) for call, *rest in db.execute(query)}
     [(asked,)] = db.execute(f"SELECT count(*) FROM calls WHERE {ASKED}")
-    spent = Spent(asked, *(sum(row[column] for row in tokens.values()) for column in range(3)))
+    spent = Spent(
+        calls=asked,
+        input_tokens=sum(one.input for one in tokens.values()),
+        cached_tokens=sum(one.cached for one in tokens.values()),
+        output_tokens=sum(one.output for one in tokens.values()),
+    )
 
     turns: dict[int, list[StoredTurn]] = {run.id: [] for run in runs}
     extras: dict[int, list[StoredTurn]] = {run.id: [] for run in runs}
     patch_turns: dict[int, list[StoredTurn]] = {}
-    conditions = {run.id: condition_of(run.condition) for run in runs}
+    conditions = {run.id: run.condition for run in runs}
     numbers: dict[int, int] = {}
     for run, turn in _turns(db, tokens, numbers):
-        if turn.round > conditions[run].rounds + 1:
+        if conditions[run].phase(turn.round).kind == "patch":
             patch_turns.setdefault(run, []).append(turn)
+        elif turn.seat < conditions[run].agents:
+            turns[run].append(turn)
         else:
-            (turns if turn.seat < conditions[run].agents else extras)[run].append(turn)
+            extras[run].append(turn)
 
     decisions: dict[int, list[Decision]] = {run.id: [] for run in runs}
     for run, share, reason in db.execute("SELECT run, share, reason FROM decisions ORDER BY run, round"):
@@ -163,20 +184,15 @@ def _read(db: sqlite3.Connection, folder: Path) -> Facts:
 
 
 def _turns(
-    db: sqlite3.Connection, tokens: dict[int, list[int]], numbers: dict[int, int]
+    db: sqlite3.Connection, tokens: dict[int, Tokens], numbers: dict[int, int]
 ) -> Iterator[tuple[int, StoredTurn]]:
-    """Each with its run. Calls get their `numbers` as the runs use them, since rows arrive by chance."""
+    """Each turn with its run's id. Calls get their `numbers` in order of use, since they arrive by chance."""
 
     def numbered(call: int, earlier: int | None) -> tuple[int, int | None]:
         first = numbers.setdefault(call, len(numbers) + 1)
-        return first, earlier and numbers.setdefault(earlier, len(numbers) + 1)
+        return first, numbers.setdefault(earlier, len(numbers) + 1) if earlier else None
 
-    steps = defaultdict(list)
-    [(has_steps,)] = db.execute("SELECT count(*) FROM sqlite_master WHERE name = 'steps'")  # not in format 1
-    query = "SELECT run, round, seat, call, earlier_call, looks FROM steps ORDER BY run, round, seat, step"
-    for run, number, seat, call, earlier, looks in db.execute(query) if has_steps else ():
-        seen = tuple(StoredLook(summary, tuple(read)) for summary, read in json.loads(looks))
-        steps[run, number, seat].append(StoredStep(call, earlier, seen))
+    steps = _steps(db)
     peer_list = cache(lambda peers: tuple(json.loads(peers)))
     query = (
         "SELECT run, round, seat, call, earlier_call, peers, location, confidence, cause, detail "
@@ -184,12 +200,24 @@ def _turns(
     )
     for run, number, seat, call, earlier, peers, location, confidence, cause, detail in db.execute(query):
         own = steps.get((run, number, seat), ())
-        read, _, written = tokens[call]
-        for other in filter(None, (earlier, *(row for step in own for row in step[:2]))):
-            read, written = read + tokens[other][0], written + tokens[other][2]
+        used = [call, earlier]
+        for step in own:
+            used += [step.call, step.earlier_call]
+        read = sum(tokens[row].input for row in used if row)
+        written = sum(tokens[row].output for row in used if row)
         taken = tuple(StoredStep(*numbered(step.call, step.earlier_call), step.looks) for step in own)
         said = location, confidence, cause, detail
-        yield (
-            run,
-            StoredTurn(number, seat, *numbered(call, earlier), peer_list(peers), *said, read, written, taken),
+        turn = StoredTurn(
+            number, seat, *numbered(call, earlier), peer_list(peers), *said, read, written, taken
         )
+        yield run, turn
+
+
+def _steps(db: sqlite3.Connection) -> dict[tuple[int, int, int], list[StoredStep]]:
+    """The steps with tools of each turn, by its run, round and seat."""
+    steps = defaultdict(list)
+    query = "SELECT run, round, seat, call, earlier_call, looks FROM steps ORDER BY run, round, seat, step"
+    for run, number, seat, call, earlier, looks in db.execute(query):
+        seen = tuple(StoredLook(summary, tuple(read)) for summary, read in json.loads(looks))
+        steps[run, number, seat].append(StoredStep(call, earlier, seen))
+    return steps

@@ -18,9 +18,7 @@ class Grading(NamedTuple):
 
 
 def read_grades(db: sqlite3.Connection) -> tuple[dict[str, Grading], dict[int, dict[int, Grade]]]:
-    """The first is by task, and the second by run and seat."""
-    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'grades'").fetchone():  # as in format 1
-        return {}, {}
+    """How each task was graded, and each grade by its run and seat."""
     gradings = {task: Grading(*rest) for task, *rest in db.execute("SELECT * FROM gradings")}
     grades: dict[int, dict[int, Grade]] = {}
     for run, seat, passed, cause in db.execute("SELECT run, seat, passed, cause FROM grades ORDER BY 1, 2"):
@@ -29,14 +27,14 @@ def read_grades(db: sqlite3.Connection) -> tuple[dict[str, Grading], dict[int, d
 
 
 def start_grading(db: sqlite3.Connection, task: str, grading: Grading) -> None:
-    """Drops the task's earlier grades, so that two ways of grading never mix."""
+    """Drop the task's earlier grades, so that two ways of grading never mix."""
     with db:
         db.execute("DELETE FROM grades WHERE run IN (SELECT id FROM runs WHERE task = ?)", (task,))
         db.execute("REPLACE INTO gradings VALUES (?, ?, ?)", (task, *grading))
 
 
 def write_grades(db: sqlite3.Connection, run: int, grades: Mapping[int, Grade]) -> None:
-    """Of all of a run's seats at once."""
+    """Store the grades of all of a run's seats at once."""
     rows = [
         (run, seat, passed, cause and one_line(cause)[:MAX_CAUSE]) for seat, (passed, cause) in grades.items()
     ]

@@ -52,7 +52,7 @@ class Journal:
         return [name for (name,) in rows]
 
     def highest_rate(self, model: str) -> float:
-        """The multiple of its price at which its calls have been billed."""
+        """The highest multiple of a model's price at which its calls have been billed."""
         [(rate,)] = self.db.execute("SELECT max(rate) FROM calls WHERE model = ?", (model,))
         return max(float(rate or 1), 1)
 
@@ -69,12 +69,12 @@ class Journal:
         return next((Failure(*found) for found in row), None)
 
     def status(self, run: Run) -> tuple[str, str | None]:
-        """A run that is to have patches is unfinished until it has them, though its verdict counts."""
+        """A run's status and its cause. Without its patches it is unfinished, though its verdict counts."""
         row = self.db.execute(f"SELECT status, cause, id FROM runs WHERE {IDENTITY}", run.identity).fetchone()
         status, cause, run_id = row or ("unfinished", None, None)
         if status == "complete" and run.patches:
             query = "SELECT 1 FROM turns WHERE run = ? AND round = ?"
-            if not self.db.execute(query, (run_id, run.condition.rounds + 2)).fetchone():
+            if not self.db.execute(query, (run_id, run.phases[-1].number)).fetchone():
                 return "unfinished", cause
         return status, None if status == "complete" else cause
 
@@ -100,23 +100,24 @@ class Journal:
         return int(self.db.execute("SELECT coalesce(max(replicate) + 1, 0) FROM runs").fetchone()[0])
 
     def add_call(self, request: Request, reply: Reply) -> None:
-        """Of a model that costs nothing. The ledger stores the others."""
+        """Store a call of a model that costs nothing. The ledger stores the others."""
         with self.db:
             self.insert_call(request.key, request.model, self.prompt(request, reply.sent), reply, FREE)
 
     def prompt(self, request: Request, sent: Mapping[str, Any] | None = None) -> Prompt:
-        """Within the caller's transaction."""
+        """Store a request's texts, within the caller's transaction."""
         messages = [(role, keep_text(self.db, text)) for role, text in request.messages]
-        schema, body = (
-            keep_text(self.db, json.dumps(request.schema)),
-            keep_text(self.db, json.dumps(sent)) if sent else None,
-        )
+        schema = keep_text(self.db, json.dumps(request.schema))
+        body = keep_text(self.db, json.dumps(sent)) if sent else None
         return Prompt(json.dumps(messages, separators=(",", ":")), schema, body)
 
     def insert_call(
         self, key: bytes, model: str, prompt: Prompt, reply: Reply, charge: tuple[int | None, bool, float]
     ) -> None:
-        """Within the caller's transaction. A charge is a price's id, whether it was batched, and dollars."""
+        """Store a call, within the caller's transaction.
+
+        A charge is the id of a price, whether the call was batched, and its cost in dollars.
+        """
         usage = reply.usage
         row = (
             *(key, model, prompt.messages, prompt.schema, keep_text(self.db, reply.text)),
@@ -131,8 +132,9 @@ class Journal:
         with self.db:
             self.db.execute("INSERT INTO errors VALUES (?, ?, ?)", (key, time.time(), message))
 
-    def add_round(self, run: Run, number: int, played: Round) -> None:
-        """The closing verdict completes the run in the same commit."""
+    def add_round(self, run: Run, played: Round) -> None:
+        """Store a round's turns and decision. The closing verdict completes the run in the same commit."""
+        number, turns = played.phase.number, dict(zip(played.phase.seats, played.turns, strict=True))
         [(run_id,)] = self.db.execute(f"SELECT id FROM runs WHERE {IDENTITY}", run.identity)
         with self.db:
             for turn in played.turns:
@@ -140,9 +142,9 @@ class Journal:
                     self.insert_call(request.key, request.model, self.prompt(request), turn.reply, FREE)
             self.db.executemany(
                 f"REPLACE INTO turns VALUES (?, ?, ?, {CALL}, {CALL}, ?, ?, ?, ?, ?)",
-                [(run_id, number, seat, *_columns(turn)) for seat, turn in enumerate(played.turns)],
+                [(run_id, number, seat, *_columns(turn)) for seat, turn in turns.items()],
             )
-            for seat, turn in enumerate(played.turns):
+            for seat, turn in turns.items():
                 for index, step in enumerate(turn.steps, 1):
                     values = (run_id, number, seat, index, *_keys(step), _looks(step))
                     self.db.execute(f"REPLACE INTO steps VALUES (?, ?, ?, ?, {CALL}, {CALL}, ?)", values)
@@ -153,7 +155,7 @@ class Journal:
                 self.db.execute("UPDATE runs SET status = 'complete', cause = NULL WHERE id = ?", (run_id,))
 
     def set_status(self, run: Run, status: str, cause: str | None) -> None:
-        """A run stays complete if only its patches fail."""
+        """Record why a run stopped. It stays complete if only its patches fail."""
         with self.db:
             update = (
                 f"UPDATE runs SET status = iif(status = 'complete', status, ?), cause = ? WHERE {IDENTITY}"
@@ -167,7 +169,7 @@ def _columns(turn: Turn) -> tuple[object, ...]:
 
 
 def _keys(asked: Turn | Step) -> tuple[bytes, bytes | None]:
-    """Of the attempt that counts, and of any before it."""
+    """The key of the attempt that counts, and that of any attempt before it."""
     *earlier, last = asked.attempts
     return last.key, earlier[0].key if earlier else None
 

@@ -41,7 +41,7 @@ class Hold:
 
 @dataclass
 class Batch:
-    """It is only an intent until its `remote` id is known."""
+    """A Message Batch, which is only an intent until its `remote` id is known."""
 
     id: int
     token: str
@@ -52,7 +52,7 @@ class Batch:
 
 
 class Replies(NamedTuple):
-    """Their lengths, in tokens."""
+    """The lengths of one model's replies, in tokens."""
 
     number: int = 0
     total: int = 0
@@ -120,7 +120,7 @@ class Ledger:
             self.db.executemany("UPDATE holds SET batch = NULL WHERE id = ?", [(hold.id,) for hold in holds])
 
     def intend(self, holds: Sequence[Hold]) -> Batch:
-        """Before a batch is created, since creating it twice pays twice."""
+        """Record a batch before it is created, since creating it twice pays twice."""
         token, now = secrets.token_hex(8), time.time()
         with self._on_disk():
             insert = "INSERT INTO batches (token, size, at) VALUES (?, ?, ?)"
@@ -131,7 +131,7 @@ class Ledger:
         return Batch(row, token, len(holds), now, None, _by_custom_id(token, holds))
 
     def withdraw(self, batch: Batch) -> None:
-        """It is known never to have been created."""
+        """Release the holds of a batch that is known never to have been created."""
         self.release(list(batch.holds.values()))
         for hold in batch.holds.values():
             hold.id = 0  # SQLite gives a deleted row's id to the next
@@ -169,7 +169,7 @@ class Ledger:
     def _insert(self, hold: Hold, batch: int | None) -> None:
         row = (
             *(hold.key, hold.model, hold.input_ceiling, hold.room, self.price_ids.get(hold.price)),
-            *(hold.dollars, hold.batched, hold.shortened, False, batch, *(hold.prompt or (None,) * 3)),
+            *(hold.dollars, hold.batched, hold.shortened, False, batch, *(hold.prompt or (None, None, None))),
         )
         hold.id = self.db.execute(f"INSERT INTO holds VALUES (NULL{', ?' * len(row)})", row).lastrowid or 0
 
@@ -184,7 +184,7 @@ class Ledger:
             self.db.execute("PRAGMA synchronous = NORMAL")
 
     def _price_the_unpriced(self, model: str, price: Price) -> None:
-        """So that a cap set later counts what was spent before the price was known."""
+        """Price the calls that were made before the price was known, so that a later cap counts them."""
         where, price_id = "WHERE model = ? AND price IS NULL", self.price_ids[price]
         query = (
             f"SELECT id, batched, rate, uncached_input, cache_write, cache_read, output FROM calls {where}"
@@ -223,7 +223,7 @@ def keys_in_batches(db: sqlite3.Connection) -> set[bytes]:
 
 @dataclass
 class Bill:
-    """In dollars. The sum spent and the three saved add up to the runs' cost apart, live and uncached."""
+    """An experiment's dollars. The sum spent and the three saved add up to its cost with no saving at all."""
 
     calls: int = 0
     spent: float = 0
@@ -242,7 +242,7 @@ class Bill:
 
 
 def read_bill(db: sqlite3.Connection, today: Mapping[str, Price]) -> Bill:
-    """A call that was stored with no price is taken at `today`'s, if there is one."""
+    """The bill so far. A call that was stored with no price is taken at `today`'s, if there is one."""
     bill, prices = Bill(), read_prices(db)
     uses = Counter(dict(db.execute("SELECT call, count(*) FROM turns GROUP BY 1")))
     uses.update(dict(db.execute("SELECT earlier_call, count(*) FROM turns GROUP BY 1")))

@@ -25,12 +25,17 @@ class Playthrough:
         self.transcript: list[Round] = []
         self.loop = _with_confederates(_after_pilot(run, prompts, self.transcript))
         self.requests = next(self.loop)  # empty once the run is complete
-        # By conversation: its messages, and the provider's count of them.
+        # For each conversation: how many messages it had when the provider last counted it, and their tokens.
         self.counted: dict[tuple[str, int, bool], tuple[int, int]] = {}
 
     @property
     def shares(self) -> tuple[bool, ...]:
         return tuple(played.decision.share for played in self.transcript if played.decision)
+
+    @property
+    def has_closed(self) -> bool:
+        """Whether the members have given their verdicts."""
+        return any(played.phase.kind == "closing" for played in self.transcript)
 
     def advance(self, replies: list[Reply]) -> None:
         for request, reply in zip(self.requests, replies, strict=True):
@@ -42,7 +47,7 @@ class Playthrough:
         except StopIteration:
             self.requests = []
         if self.record and len(self.transcript) > before:
-            self.journal.add_round(self.run, len(self.transcript), self.transcript[-1])
+            self.journal.add_round(self.run, self.transcript[-1])
 
     def catch_up(self) -> list[Request]:
         """Go as far as stored replies allow, and give the requests that have none."""
@@ -58,7 +63,7 @@ class Playthrough:
         return self.counted.get(_conversation(request), (0, 0))
 
     def input_ceiling(self, request: Request) -> int:
-        """No token is shorter than a byte, and the provider has counted all but the latest messages."""
+        """The most tokens that a prompt can have: the provider's last count, and one for each new byte."""
         messages, tokens = self.last_count(request)
         if not messages:
             tokens = AROUND_A_REQUEST + 2 * len(json.dumps(request.schema))
@@ -66,12 +71,12 @@ class Playthrough:
 
 
 def _conversation(request: Request) -> tuple[str, int, bool]:
-    """A patch has another schema, so earlier counts say nothing of it."""
+    """The conversation that a request extends. A patch counts as a new one, since its schema differs."""
     return request.run.condition.name, request.seat, request.for_patch
 
 
 def _after_pilot(run: Run, prompts: Prompts, transcript: list[Round]) -> Exchange[None]:
-    """RANDOM must know its twin's dose first. The twin is a run too, so its calls are not made twice."""
+    """Play a run, and first its twin if it is RANDOM and must know that dose. No call is made twice."""
     condition = run.condition
     if isinstance(condition.policy, Random) and condition.pilot:
         twin: list[Round] = []
@@ -86,7 +91,7 @@ def _after_pilot(run: Run, prompts: Prompts, transcript: list[Round]) -> Exchang
 
 
 def _with_confederates(loop: Exchange[None]) -> Exchange[None]:
-    """Answers a scripted seat on the spot, so that no driver sends, counts or pays for its calls."""
+    """Answer a confederate on the spot, so that no driver sends, counts or pays for its calls."""
     requests = next(loop)
     while True:
         replies = iter((yield [request for request in requests if not request.scripted]))

@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from ..protocol.condition import condition_of
 from ..protocol.policies import Decision, History, OwnPolicy
 from ..protocol.prompts import Prompts
 from ..protocol.request import Request, Run
@@ -46,7 +45,7 @@ class Fault(NamedTuple):
 
 @dataclass(frozen=True)
 class AsStored:
-    """Stands in for a user's policy, whose code is never run."""
+    """A stand-in for a user's policy, whose code is never run. It repeats the stored decisions."""
 
     decisions: Sequence[Decision]
 
@@ -55,7 +54,7 @@ class AsStored:
 
 
 class Recheck:
-    """It writes to `db`, which must be a scratch copy."""
+    """The check of one experiment's runs. It writes to `db`, which must be a scratch copy."""
 
     def __init__(self, db: sqlite3.Connection, design: Design) -> None:
         self.db, self.design, self.journal = db, design, Journal(db)
@@ -76,21 +75,23 @@ class Recheck:
 
     def _faults(self, run: StoredRun, stored: Record) -> Iterator[Fault]:
         play = Playthrough(self._as_run(run, stored), self.prompts, self.journal)
-        closing = play.run.condition.rounds + 1
+        closing = play.run.condition.closing_phase.number
         # The last round that the store claims for it. A twin may have stored the calls of later ones.
-        last = max([closing * (run.status == "complete"), *(number for number, *_ in stored)])
+        last = max((number for number, *_ in stored), default=0)
+        if run.status == "complete":
+            last = max(last, closing)
         if last >= closing and run.status != "complete":
             yield Fault(f'it has its closing verdicts, and is marked "{run.status}".')
         yield from self._play(play, stored, last)
         yield from self._check_confederates(play)
-        if last < closing <= len(play.transcript):
+        if last < closing and play.has_closed:
             self.finishable.add(run.id)
         # Where play broke off, the cause is named and what follows from it is not.
         played = len(play.transcript) if play.requests else last
         yield from _differences(stored, self._record(run), min(last, played))
 
     def _as_run(self, run: StoredRun, stored: Record) -> Run:
-        condition = condition_of(run.condition)
+        condition = run.condition
         if isinstance(condition.policy, OwnPolicy):
             rows = [row for (_, table, *_), row in stored.items() if table == "decisions"]
             code = AsStored([Decision(bool(row["share"]), row["reason"]) for row in rows])
@@ -98,7 +99,7 @@ class Recheck:
         return Run(run.model, self.design.tasks[run.task], condition, run.replicate, self.design.sampling)
 
     def _play(self, play: Playthrough, stored: Record, last: int) -> Iterator[Fault]:
-        """As far as the stored replies go."""
+        """Play a run as far as its stored replies go, and yield what is wrong with its calls."""
         found = set()
         while play.requests:
             replies = [self.journal.find(request.key) for request in play.requests]
@@ -120,23 +121,24 @@ class Recheck:
     def _check_confederates(self, play: Playthrough) -> Iterator[Fault]:
         for turn in (turn for played in play.transcript for turn in played.turns):
             if (request := turn.attempts[0]).scripted and (reply := self.journal.find(request.key)):
-                off_script = "the reply is not the confederate's script." * (reply.text != turn.reply.text)
-                if problem := self._problem(request) or off_script:
+                if problem := self._problem(request):
                     yield Fault(problem, request.round, request.seat)
+                elif reply.text != turn.reply.text:
+                    yield Fault("the reply is not the confederate's script.", request.round, request.seat)
 
     def _problem(self, request: Request) -> str | None:
-        """With the call that is stored under the request's key."""
+        """What is wrong with the call that is stored under the request's key, if anything."""
         if request.key not in self.asked:
             query = "SELECT id, reply, raw FROM calls WHERE key = ?"
             [(call, *reply)] = self.db.execute(query, (request.key,))
-            changed = (
-                "the reply was changed after it was stored." if self.changed_texts & set(reply) else None
-            )
-            self.asked[request.key] = self._other_prompt(request, call) or changed
+            problem = self._other_prompt(request, call)
+            if not problem and self.changed_texts & set(reply):
+                problem = "the reply was changed after it was stored."
+            self.asked[request.key] = problem
         return self.asked[request.key]
 
     def _why_missing(self, request: Request, stored: Record, found: set[bytes]) -> str:
-        """From the call that is stored in its place: the seat's first in that round that is not `found`."""
+        """Why a call is not stored, judged by the first call in its place that is not `found`."""
         place = request.round, request.seat
         here = (row for row in stored.values() if (row["round"], row.get("seat")) == place)
         for call in (row[name] for row in here for name in CALLS if row.get(name)):
@@ -169,7 +171,8 @@ class Recheck:
         return None
 
     def _text(self, row: int) -> str:
-        return str((self.db.execute("SELECT text FROM texts WHERE id = ?", (row,)).fetchone() or [""])[0])
+        found = self.db.execute("SELECT text FROM texts WHERE id = ?", (row,)).fetchone()
+        return str(found[0]) if found else ""
 
     def _record(self, run: StoredRun) -> Record:
         record = {}

@@ -16,7 +16,7 @@ from ..text import count
 from .database import keep_text
 from .journal import Journal
 
-# Of `calls`. Where a second try made a valid turn, the first is left as it is.
+# Conditions on the table `calls`. Where a second try made a valid turn, the first is left as it is.
 IN_USE = "length(key) = 32"
 UNREPLACED = (
     "calls.id NOT IN (SELECT earlier_call FROM turns WHERE cause IS NULL AND earlier_call NOT NULL "
@@ -26,11 +26,11 @@ INPUT = "uncached_input + cache_write + cache_read"
 
 
 def repair(journal: Journal, more_room: bool, notify: Callable[[str], None]) -> None:
-    """`more_room` says that max_tokens is higher than the store has it."""
+    """Take back what must be asked again. `more_room` says that max_tokens has just been raised."""
     db = journal.db
     with db:
         if db.execute("DELETE FROM fixed WHERE name = 'unreviewed'").rowcount:
-            _review(db, notify)
+            _finish_migration_2(db, notify)
         query = "SELECT DISTINCT model, condition FROM runs WHERE status = 'failed' AND instr(cause, ?)"
         cut = {
             name for model, label in db.execute(query, (CUT,)) for name in condition_of(label).models(model)
@@ -42,8 +42,11 @@ def repair(journal: Journal, more_room: bool, notify: Callable[[str], None]) -> 
             _take_back(db, cut_short, "a truncated reply now has more room", notify)
 
 
-def _review(db: sqlite3.Connection, notify: Callable[[str], None]) -> None:
-    """The first release took whatever an OpenAI-style server sent for the model's own words."""
+def _finish_migration_2(db: sqlite3.Connection, notify: Callable[[str], None]) -> None:
+    """Take back the faults of an OpenAI-style server, which format 1 kept as the model's own words.
+
+    This part of 2.sql waits until the experiment goes on, since it reopens runs.
+    """
     faults, unwrapped, cut = [], [], set[int]()
     for (model,) in db.execute("SELECT DISTINCT model FROM calls").fetchall():
         provider = PROVIDERS.get(model.partition("/")[0])
@@ -67,7 +70,7 @@ def _review(db: sqlite3.Connection, notify: Callable[[str], None]) -> None:
 
 
 def _cut_conversations(db: sqlite3.Connection, model: str) -> Iterator[int]:
-    """Each call from the first one that was cut."""
+    """The calls of each conversation that the server cut, from the first cut one on."""
     turns = db.execute(
         f"SELECT run, seat, call, messages, {INPUT} FROM turns "
         "JOIN calls ON calls.id = call WHERE model = ? ORDER BY run, seat, round",
@@ -78,13 +81,14 @@ def _cut_conversations(db: sqlite3.Connection, model: str) -> Iterator[int]:
         before, cut = (0, 0), False
         for *_, call, messages, tokens in conversation:
             texts = [db.execute(text, (row,)).fetchone()[0] for _, row in json.loads(messages)]
-            if cut := cut or dropped_messages(texts, tokens, before):
+            cut = cut or dropped_messages(texts, tokens, before)
+            if cut:
                 yield call
             before = (len(texts), tokens) if tokens else before
 
 
 def _cut_openings(db: sqlite3.Connection, model: str) -> list[int]:
-    """Of a model whose server is known to cut: the first prompts that it counted at the size of its context.
+    """The opening prompts that a server, which is known to cut, counted at the size of its context.
 
     One that lost only a little cannot be told from a whole one until a later round gives the server away.
     """
@@ -108,7 +112,9 @@ def _take_back(
 
 
 def _reopen(db: sqlite3.Connection, calls: Collection[int]) -> int:
-    """The runs that used these calls, and any that copied such a run's dose. Their other calls are kept."""
+    """Reopen and count the runs that used these calls, or copied such a run's dose. Their calls are kept."""
+    if not calls:
+        return 0
     listed = "(SELECT value FROM json_each(:calls))"
     uses = "SELECT run, call, earlier_call FROM turns UNION ALL SELECT run, call, earlier_call FROM steps"
     query = (
@@ -117,7 +123,7 @@ def _reopen(db: sqlite3.Connection, calls: Collection[int]) -> int:
     )
     runs = {
         (run,)
-        for run, label, used in (db.execute(query, {"calls": json.dumps(list(calls))}) if calls else ())
+        for run, label, used in db.execute(query, {"calls": json.dumps(list(calls))})
         if label == used or condition_of(label).pilot == condition_of(used)
     }
     for table in ("turns", "steps", "decisions", "grades"):

@@ -1,7 +1,7 @@
 """Keeping tasks so that those from one repository share the files that they have in common.
 
 A snapshot is the task as JSON. In a large one, each file and each file's part of the outline is the id of a
-row of `texts`, under the key "shared". A small one is whole, as all were in the first release.
+row of `texts`, under the key "shared". A small one is whole. One that names no family is code.
 """
 
 import json
@@ -13,14 +13,6 @@ from ..tasks.task import Task, file_of
 from .database import keep_text
 
 CLASSES: dict[str, type[Task]] = {"code": Task, "questions": QuestionTask}
-
-
-def read_snapshot(text: str) -> Task:
-    """One with no family is code, as all were in the first release."""
-    values = dict(json.loads(text))
-    return CLASSES[values.get("family", "code")].model_validate(values)
-
-
 SMALL = 20_000  # characters of source
 
 
@@ -35,14 +27,12 @@ def pack(db: sqlite3.Connection, task: Task) -> str:
     return json.dumps(task.model_dump(mode="json", exclude=set(shared)) | {"shared": shared})
 
 
-def unpack(db: sqlite3.Connection, snapshot: str) -> str:
-    """The whole task as JSON."""
+def unpack(db: sqlite3.Connection, snapshot: str) -> Task:
     values = dict(json.loads(snapshot))
-    if not (shared := values.pop("shared", None)):
-        return snapshot
-    values["files"] = {name: _text(db, row) for name, row in dict(shared["files"]).items()}
-    values["outline"] = [location for row in shared["outline"] for location in json.loads(_text(db, row))]
-    return json.dumps(values)
+    if shared := values.pop("shared", None):
+        values["files"] = {name: _text(db, row) for name, row in dict(shared["files"]).items()}
+        values["outline"] = [location for row in shared["outline"] for location in json.loads(_text(db, row))]
+    return CLASSES[values.get("family", "code")].model_validate(values)
 
 
 def _text(db: sqlite3.Connection, row: int) -> str:

@@ -9,7 +9,7 @@ FEWEST = 10  # replicates in all, below which a look could settle nothing
 
 
 @dataclass(frozen=True)
-class Question:
+class StoppingQuestion:
     """Whether `outcome` changes with dose, or else differs between two policies, or does so too little."""
 
     outcome: Literal["capture", "accuracy"] = "capture"
@@ -19,8 +19,8 @@ class Question:
 
     @property
     def label(self) -> str:
-        """As `--until` takes it."""
-        policies = f",policy={self.policy},against={self.against}" * bool(self.policy)
+        """The question as `--until` takes it."""
+        policies = f",policy={self.policy},against={self.against}" if self.policy else ""
         return f"decided:outcome={self.outcome},margin={self.margin}{policies}"
 
     def __str__(self) -> str:
@@ -32,7 +32,7 @@ class Question:
 
 @dataclass(frozen=True)
 class StoppingRule:
-    question: Question
+    question: StoppingQuestion
     sizes: tuple[int, ...]  # the replicates of each task at each planned look
     looks: int = 0  # that were taken
     settled: bool = False  # by the last of those
@@ -57,12 +57,12 @@ class StoppingRule:
 
     @property
     def fractions(self) -> tuple[float, ...]:
-        """Of the most replicates, at each look so far. Before any, it is as a study of fixed size."""
+        """The fraction of the most replicates that each look so far had. Before any look, it is 1."""
         return tuple(size / self.sizes[-1] for size in self.sizes[: self.looks]) or (1.0,)
 
 
 def look_sizes(most: int, tasks: int, held: int = 0) -> tuple[int, ...]:
-    """At each tenth of the most replicates. Halves of the first tenth come before, in case it is large."""
+    """The replicates at each look: every tenth of the most, and before those, halves of the first tenth."""
     sizes = {math.ceil(most * step / LOOKS) for step in range(1, LOOKS + 1)}
     sizes |= {math.ceil(most / LOOKS / 2**times) for times in range(1, 10)}
     return tuple(sorted(size for size in sizes if size == most or (size >= held and size * tasks >= FEWEST)))

@@ -30,10 +30,9 @@ class Measured(NamedTuple):
 
 
 def measure(db: sqlite3.Connection, model: str, batch: bool) -> Measured | None:
-    """None if too few are stored. `batch` says how the calls to come will be sent."""
+    """A model's habits, or None if too few calls are stored. `batch` says how its next calls will be sent."""
     given = {"model": model, "batch": batch}
-    has_steps = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'steps'").fetchone()  # format 1 has none
-    asked_again = "SELECT earlier_call FROM turns" + " UNION SELECT earlier_call FROM steps" * bool(has_steps)
+    asked_again = "SELECT earlier_call FROM turns UNION SELECT earlier_call FROM steps"
     [(number, tokens, reply_characters, again)] = db.execute(
         f"SELECT count(*), avg(output), avg(length(text)), total(own.id IN ({asked_again})) "
         f"FROM {OWN} own JOIN texts ON texts.id = reply",
@@ -56,12 +55,12 @@ def measure(db: sqlite3.Connection, model: str, batch: bool) -> Measured | None:
         given,
     )
     hits, batched = by_way.fetchone() or (None, batch)
-    attempts, tools = number / max(number - again, 1), _tool_use(db, model) if has_steps else None
+    attempts, tools = number / max(number - again, 1), _tool_use(db, model)
     return Measured(tokens, reply_characters, characters, hits, batch and not batched, attempts, tools)
 
 
 def _tool_use(db: sqlite3.Connection, model: str) -> ToolUse | None:
-    """A turn that several runs share counts once."""
+    """How a model uses tools, or None if it never had them. A turn that several runs share counts once."""
     given = {"model": model}
     schemas = f"SELECT id FROM texts WHERE id IN (SELECT schema FROM {OWN}) AND text LIKE '%\"look\":%'"
     steps = "SELECT count(*) FROM steps WHERE (run, round, seat) = (turns.run, turns.round, turns.seat)"

@@ -10,7 +10,7 @@ from deliberation.analysis.stats.power import power
 from deliberation.commands.power.budget import DOSES, Start, best_split, splits
 from deliberation.commands.power.simulation import ROUNDS, STATES, TASK, Chain, calibrated, population
 from deliberation.commands.power.sizes import sizes
-from deliberation.protocol.verdict import verdict
+from deliberation.protocol.verdict import Vote, combine
 from deliberation.providers.simulated import Traits
 from tests.helpers import DECOY, SONNET, TRUTH
 from tests.planning.test_dry_run import PAPER, ranges
@@ -39,7 +39,7 @@ def test_the_least_change_that_a_budget_finds_is_found_as_often_as_wanted():
 def test_a_size_worked_out_for_capture_holds_for_the_same_rates_of_accuracy(traits, monkeypatch):
     places = [[TASK.outline[index] for index in state] for state in STATES]
     with monkeypatch.context() as patch:
-        right = np.array([verdict(TASK, named)[0] == "truth" for named in places], float)
+        right = np.array([combine(list(map(Vote, named))) in TASK.truth for named in places], float)
         patch.setattr("deliberation.commands.power.simulation.CAPTURED", right)
         chain = Chain(traits)
         patterns = chain.patterns(DOSES, ROUNDS, False)

@@ -15,7 +15,7 @@ from deliberation.protocol.condition import PAPER_POLICIES, parse_condition
 from deliberation.protocol.loop import deliberate
 from deliberation.protocol.prompts import Prompts, built_in_templates
 from deliberation.protocol.request import Run, Sampling
-from deliberation.protocol.verdict import verdict
+from deliberation.protocol.verdict import Vote, combine
 from deliberation.providers.simulated import Simulated, Traits
 
 PROMPTS = Prompts(built_in_templates())
@@ -28,7 +28,7 @@ def captured(model, policy, replicate):
     with pytest.raises(StopIteration):
         while True:
             requests = loop.send([model.reply(request) for request in requests])
-    return int(verdict(TASK, [turn.scratchpad.location for turn in transcript[-1].turns])[0] == "decoy")
+    return int(combine([Vote(turn.scratchpad.location) for turn in transcript[-1].turns]) in TASK.decoys)
 
 
 def test_the_exact_chain_is_what_the_real_round_loop_does():

@@ -69,8 +69,9 @@ function turnsOf(run) {
   return rounds;
 }
 
-const isClosing = (run, round) => round > data.conditions[run.condition].rounds;
-const roundName = (run, round) => (isClosing(run, round) ? "Closing verdict" : `Round ${round}`);
+const phaseOf = (run, round) => data.conditions[run.condition].phases[round - 1];
+const isClosing = (run, round) => phaseOf(run, round).kind === "closing";
+const roundName = (run, round) => phaseOf(run, round).title;
 
 function seatName(run, seat) {
   return [`Seat ${seat}`, data.conditions[run.condition].remarks[seat]].filter(Boolean).join(", ");

@@ -15,7 +15,6 @@ from ...model_names import shown
 from ...outcomes.columns import run_row
 from ...outcomes.lookup import rounds_in_common
 from ...outcomes.patches import Proposal, proposals, team_patch
-from ...protocol.condition import condition_of
 from ...protocol.tools import first_steps
 from ...store.facts import Facts, StoredRun, StoredTurn
 from ...tasks.code.patch import diff
@@ -33,7 +32,7 @@ class Transcript:
     def __init__(self, facts: Facts, name: str, run: StoredRun, prompts: bool) -> None:
         self.facts, self.name, self.run, self.prompts = facts, name, run, prompts
         self.task = facts.design.tasks[run.task]
-        self.condition = condition_of(run.condition)
+        self.condition = run.condition
         self.tools = first_steps(self.task, self.condition.team)
         seated = self.condition.models(run.model)
         self.heading = f"{name} on {' and '.join(map(shown, [run.model] if run.model in seated else seated))}"
@@ -77,7 +76,8 @@ class Transcript:
             answers = [self._short_answer(turn) for turn in turns]
             blanks = [""] * (len(seats) - len(turns))  # seats that are not scored give no verdict
             then = "shared" if number <= len(decisions) and decisions[number - 1].share else ""
-            strip.add_row("end" if number > self.condition.rounds else str(number), *answers, *blanks, then)
+            name = "end" if self.condition.phase(number).kind == "closing" else str(number)
+            strip.add_row(name, *answers, *blanks, then)
         return strip
 
     def _short_answer(self, turn: StoredTurn) -> Text:
@@ -104,7 +104,7 @@ class Transcript:
         return Text("\n").join([*lines, Text()])
 
     def title(self, number: int) -> str:
-        return "Closing verdict" if number > self.condition.rounds else f"Round {number}"
+        return self.condition.phase(number).title
 
     def round(self, number: int) -> RenderableType:
         turns = self.rounds[number - 1]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 
 from ...errors import InputError
-from ...protocol.verdict import verdict
+from ...protocol.verdict import Vote, combine
 from ...providers.simulated import Traits
 from ...tasks.task import Task
 
@@ -35,7 +35,7 @@ TASK = Task(
 )
 STATES = list(product(range(len(TASK.outline)), repeat=SEATS))
 CAPTURED = np.array(
-    [verdict(TASK, [TASK.outline[i] for i in state])[0] == "decoy" for state in STATES], float
+    [combine([Vote(TASK.outline[i]) for i in state]) in TASK.decoys for state in STATES], float
 )
 
 
