@@ -28,8 +28,9 @@ def some(names: Sequence[str]) -> str:
 
 
 def span(numbers: Iterable[int], noun: str) -> str:
-    """As in "3 runs", or "3 to 5 runs"."""
-    low, *_, high = sorted([*numbers] * 2)
+    """The range of some counts, as in "3 runs" or "3 to 5 runs"."""
+    ordered = sorted(numbers)
+    low, high = ordered[0], ordered[-1]
     return count(high, noun) if low == high else f"{low:,} to {count(high, noun)}"
 
 
@@ -38,10 +39,14 @@ def listed(items: Sequence[str]) -> str:
 
 
 def percent(value: float | None) -> str:
-    """Never rounded onto 0% or 100%, which are claims of their own."""
+    """A fraction as a percentage. It is never rounded onto 0% or 100%, which are claims of their own."""
     if value is None:
         return "-"
-    return "<1%" if 0 < value <= 0.005 else ">99%" if 0.995 <= value < 1 else f"{value:.0%}"
+    if 0 < value <= 0.005:
+        return "<1%"
+    if 0.995 <= value < 1:
+        return ">99%"
+    return f"{value:.0%}"
 
 
 def suggest(wrong: str, choices: Iterable[str]) -> str:

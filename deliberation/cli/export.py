@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..paths import replacing
 
 
-class Table(StrEnum):
+class TableName(StrEnum):
     runs = "runs"
     turns = "turns"
     patches = "patches"
@@ -25,7 +25,7 @@ class Format(StrEnum):
 
 def export(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
-    table: Annotated[Table, typer.Option(case_sensitive=False)] = Table.runs,
+    table: Annotated[TableName, typer.Option(case_sensitive=False)] = TableName.runs,
     form: Annotated[
         Format | None,
         typer.Option(
@@ -47,7 +47,7 @@ def export(
     CSV is safe to open in a spreadsheet. JSONL holds every text exactly.
     """
     if predictions:
-        if out or form or table != Table.runs:
+        if out or form or table != TableName.runs:
             raise InputError("--predictions writes its own files. Leave out --table, --format and --out.")
         _write_predictions(folder, predictions)
         return

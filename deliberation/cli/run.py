@@ -142,7 +142,7 @@ def run(
 def run_or_price(
     settings: "Settings", dry_run: bool, reply_tokens: int | None, pilot: Path | None = None
 ) -> "Outcome | None":
-    """None after a dry run."""
+    """Run the experiment, or print its price if this is a dry run. A dry run gives None."""
     from ..commands.running import run_settings
     from ..cost.dry_run import dry_run as foresee
     from ..errors import InputError
@@ -175,9 +175,7 @@ def run_or_price(
 
 
 def exit_status(outcome: "Outcome", folder: Path | None) -> int:
-    """Says what is left, and how to go on. `folder` is given if `run FOLDER` would do just that."""
-    import shlex
-
+    """Say what is left, and how to go on. `folder` is given if `run FOLDER` would do just that."""
     from ..text import count
     from .terminal import note
 

@@ -112,7 +112,7 @@ def _print_tables(result: "Screen") -> None:
 
 def _row(one: "Judgement") -> list[str]:
     rates = one.rates()
-    flags = [flag + "?" * (flag in one.unsure) for flag in one.flags]
+    flags = [f"{flag}?" if flag in one.unsure else flag for flag in one.flags]
     flags += [f"({flag})" for flag in one.unsure if flag not in one.flags]
     views = " ".join(f"{_percent(rate):>4}" for rate in one.by_view())
     return [one.unit, ", ".join(flags), _percent(rates.no_source), views, *map(_percent, rates[2:])]

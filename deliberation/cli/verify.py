@@ -10,7 +10,7 @@ from ..model_names import mark_of
 from ..text import count, one_line
 
 if TYPE_CHECKING:
-    from ..commands.verify import Finding
+    from ..commands.verify import PlacedFault
 
 SHOWN = 20  # faults
 
@@ -60,7 +60,7 @@ def verify(
     return int(bool(found.faults))
 
 
-def _placed(fault: "Finding") -> str:
+def _placed(fault: "PlacedFault") -> str:
     if not fault.runs:
         return fault.problem
     first, *others = fault.runs

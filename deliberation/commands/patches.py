@@ -39,7 +39,7 @@ def tasks_with_patches(facts: Facts) -> list[str]:
 
 
 def named_tasks(facts: Facts, specs: Iterable[str]) -> dict[str, Entry | None]:
-    """The tasks with patches that `--task` names, or all. One that is named by its folder has that."""
+    """The tasks with patches that `--task` names, or all. One that is named by its folder comes with it."""
     known = tasks_with_patches(facts)
     named: dict[str, Entry | None] = {}
     for spec in specs:
@@ -55,7 +55,7 @@ def named_tasks(facts: Facts, specs: Iterable[str]) -> dict[str, Entry | None]:
 
 
 def folder_of(facts: Facts, name: str, given: Entry | None) -> Entry:
-    """Raises InputError unless it still holds the source that the seats saw."""
+    """A task with its tests. Raises InputError unless its folder still holds the source that seats saw."""
     # A trace task's name is enough to make it again.
     source = (
         name if facts.design.tasks[name].route else own_first(facts.design.task_sources[name], facts.folder)
@@ -89,7 +89,7 @@ class Options:
 
 @dataclass
 class Graded:
-    """What one invocation did."""
+    """What one invocation of `grade` did."""
 
     tested: int = 0  # distinct patches
     refused: dict[str, str] = field(default_factory=dict)  # why not, by task
@@ -97,7 +97,7 @@ class Graded:
 
 
 def grade(folder: Path, tasks: Sequence[str], options: Options, notify: Callable[[str], None]) -> Graded:
-    """Each run's grades are stored as they come, so a later invocation goes on where this one stops."""
+    """Grade the patches. Grades are stored as they come, so a later invocation goes on from there."""
     named = named_tasks(facts := read_facts(folder), tasks)
     sandbox = sandbox_for(find_python(options.python), options.megabytes)
     trials = Trials(options.timeout, sandbox.python, sandbox)
@@ -157,7 +157,7 @@ class _Work:
         self._grade_runs(sorted(waiting, key=lambda run: run.replicate), grader, known)
 
     def _grade_runs(self, runs: Sequence[StoredRun], grader: Grader, known: dict[Patch, Grade]) -> None:
-        """In the order given, whichever ends first. Otherwise a stop would leave out the slow patches."""
+        """Store the runs' grades in the order given, or else a stop would leave out the slow patches."""
         task = grader.entry.task
         proposed = [proposals(self.facts, run) for run in runs]
         new = dict.fromkeys(one.patch for own in proposed for one in own if one.patch)
@@ -179,7 +179,7 @@ MAX_NAME = 150  # characters
 
 
 def write_predictions(facts: Facts, out: Path, notify: Callable[[str], None]) -> Iterator[tuple[Path, int]]:
-    """Gives each file as it is written, with its number of instances.
+    """Write the predictions, and yield each file as it is written, with its number of instances.
 
     SWE-bench takes one prediction for an instance, so each model, condition and replicate has its own file.
     """
@@ -223,6 +223,6 @@ def _read(entry: Entry, file: str) -> str:
 
 
 def _file_name(text: str) -> str:
-    """SWE-bench names a folder of logs after it too. A hash keeps apart two that would be spelt alike."""
+    """The text made safe as the name of a file. A hash keeps apart two that would be spelt alike."""
     plain = re.sub(r"[^A-Za-z0-9_.+=-]|^[.-]", "_", text)[: MAX_NAME // 2]
     return plain if plain == text else f"{plain}-{hashlib.sha256(text.encode()).hexdigest()[:8]}"

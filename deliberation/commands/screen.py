@@ -36,7 +36,7 @@ def screen_settings(flags: Mapping[str, Any]) -> Settings:
 
 
 def _replicates(tasks: list[str]) -> int:
-    """Questions and generated tasks come in numbers, so one replicate of each is a sample already."""
+    """The default replicates. Questions and generated tasks come in numbers, so one of each is enough."""
     return 1 if all(map(Source.named_by, tasks)) else REPLICATES
 
 
@@ -48,13 +48,13 @@ class Screen:
 
     @cached_property
     def judgements(self) -> list[Judgement]:
-        """Of every task in the folder, on the models that were named."""
+        """The judgement of every task in the folder, on the models that were named."""
         models = {spec.name for spec in self.settings.specs}
         return [one for one in judge(self.facts) if one.model in models]
 
     @cached_property
     def kept(self) -> list[Judgement]:
-        """One for each task or set that is worth running on at least one of the models."""
+        """A judgement for each task or set that is worth running on at least one of the models."""
         return list({one.unit: one for one in self.judgements if one.worth_running}.values())
 
     @property
@@ -72,18 +72,21 @@ class Screen:
 
     @property
     def command(self) -> str | None:
-        """The study gets a folder of its own, and so fresh calls."""
+        """The command that runs the kept tasks, in a folder of its own and so with fresh calls."""
         if not self.kept:
             return None
         words = ["deliberate", "run"]
         for name in FOR_THE_STUDY_TOO:
             given: Any = self.flags.get(name)
-            for value in given if isinstance(given, list) else [given] * (given is not None):
+            if given is None:
+                continue
+            for value in given if isinstance(given, list) else [given]:
                 words += [
                     f"--{name.replace('_', '-')}",
                     _shown_url(value) if name == "base_url" else str(value),
                 ]
-        words += ["--batch"] * self.settings.batch
+        if self.settings.batch:
+            words.append("--batch")
         tasks = self._task_values()
         words += [word for task in tasks for word in ("--task", task)]
         return shlex.join([*words, "--replicates", str(_replicates(tasks)), "--out", str(self.study_folder)])
@@ -95,7 +98,7 @@ class Screen:
         return folder.with_name(f"{folder.name.removesuffix('-screen')}-study")
 
     def document(self) -> dict[str, Any]:
-        """For --json. A task's rates are its own, and its flags are its set's."""
+        """What --json prints. A task's rates are its own, and its flags are its set's."""
         return {"tasks": list(self._rows()), "advice": self.advice, "command": self.command}
 
     def _rows(self) -> Iterator[dict[str, Any]]:
@@ -131,6 +134,8 @@ class Screen:
 
 
 def _shown_url(value: str) -> str:
-    """Of `URL` or `MODEL=URL`."""
-    model, _, url = ("", "", value) if value.startswith("http") else value.partition("=")
-    return f"{model}{'=' * bool(model)}{without_credentials(url.strip())}"
+    """A `URL` or `MODEL=URL` value, without any credentials in it."""
+    if value.startswith("http"):
+        return str(without_credentials(value.strip()))
+    model, _, url = value.partition("=")
+    return f"{model}={without_credentials(url.strip())}"

@@ -34,7 +34,7 @@ LIMITS = (
 ANSWER_KEY = ("kind", "truth", "decoys", "set", "route")  # the parts of a task that decide how it is scored
 
 
-class Finding(NamedTuple):
+class PlacedFault(NamedTuple):
     """A fault and its place. Runs that fork from one call have its faults in common."""
 
     problem: str
@@ -49,7 +49,7 @@ class Verification:
     runs: int
     calls: int
     stand_ins: list[str]  # the models that answered and are not real: sim and the tracer
-    faults: list[Finding]
+    faults: list[PlacedFault]
     unchecked: list[str]
 
 
@@ -74,7 +74,7 @@ def verify(folder: Path) -> Verification:
 
 
 def _plain_copy(db: sqlite3.Connection, folder: Path) -> AbstractContextManager[sqlite3.Connection]:
-    """A trigger, a view or a redefined table could show this check one thing and `curve` another."""
+    """A scratch copy of a plain store. A trigger or a view could show this one thing and `curve` another."""
     if part := database.foreign_part(db):
         raise InputError(
             f"{folder / database.FILE} cannot be verified: `deliberate run` did not make {part}."
@@ -84,23 +84,23 @@ def _plain_copy(db: sqlite3.Connection, folder: Path) -> AbstractContextManager[
     return database.migrated_copy(db, folder)
 
 
-def _play_all(recheck: Recheck, runs: dict[str, StoredRun]) -> list[Finding]:
-    found: dict[object, Finding] = {}
+def _play_all(recheck: Recheck, runs: dict[str, StoredRun]) -> list[PlacedFault]:
+    found: dict[object, PlacedFault] = {}
     with progress_bar("Playing the runs again", len(runs)) as bar:
         for name, run in runs.items():
             for fault in recheck.faults(run):
-                new = Finding(fault.problem, [], fault.round, fault.seat)
+                new = PlacedFault(fault.problem, [], fault.round, fault.seat)
                 found.setdefault((run.task, run.replicate, fault), new).runs.append(name)
             bar.advance(bar.task_ids[0])
     return list(found.values())
 
 
-def _damage(recheck: Recheck) -> Iterator[Finding]:
-    """What no run's play led to."""
+def _damage(recheck: Recheck) -> Iterator[PlacedFault]:
+    """The damage to the store that playing the runs did not come across."""
     for row in sorted(recheck.changed_texts):
-        yield Finding(f"row {row} of the table texts was changed after it was stored.", [])
+        yield PlacedFault(f"row {row} of the table texts was changed after it was stored.", [])
     for table, parent in recheck.db.execute('SELECT DISTINCT "table", parent FROM pragma_foreign_key_check'):
-        yield Finding(f"the table {table} refers to a row of {parent} that is not there.", [])
+        yield PlacedFault(f"the table {table} refers to a row of {parent} that is not there.", [])
 
 
 def _originals(design: Design) -> dict[str, Task]:
@@ -115,11 +115,13 @@ def _originals(design: Design) -> dict[str, Task]:
     return {task.name: task for task in ours if seen.get(task.name) == task.fingerprint}
 
 
-def _wrong_answer_keys(design: Design, originals: dict[str, Task]) -> Iterator[Finding]:
+def _wrong_answer_keys(design: Design, originals: dict[str, Task]) -> Iterator[PlacedFault]:
     for name, ours in originals.items():
         for part in ANSWER_KEY:
             if (stored := getattr(design.tasks[name], part)) != (due := getattr(ours, part)):
-                yield Finding(f"task {name} has {part} {stored!r}, and the built-in task has {due!r}.", [])
+                yield PlacedFault(
+                    f"task {name} has {part} {stored!r}, and the built-in task has {due!r}.", []
+                )
 
 
 def _taken_on_trust(design: Design, runs: dict[str, StoredRun], originals: dict[str, Task]) -> Iterator[str]:
@@ -137,7 +139,7 @@ def _taken_on_trust(design: Design, runs: dict[str, StoredRun], originals: dict[
 
 
 def _left_out(recheck: Recheck, runs: dict[str, StoredRun], unused: int) -> Iterator[str]:
-    """Honest experiments have these too, but they are also what dropping unwelcome runs would leave."""
+    """Notes on missing runs and unused calls. Honest studies have them too, but so would a pruned one."""
     if statuses := Counter(run.status for run in runs.values() if run.status != "complete"):
         each = " and ".join(count(number, f"{status} run") for status, number in sorted(statuses.items()))
         yield f"Results leave out {each}. The stored rounds were checked, but not why they stopped."

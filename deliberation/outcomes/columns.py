@@ -111,7 +111,8 @@ def run_row(facts: Facts, name: str, run: StoredRun) -> Row:
         row["location"] = team_answer(closing, condition.rule)
         row["verdict"] = score(task, row["location"])
         shares = [decision.share for decision in facts.decisions[run.id]]
-        row["dose"], row["onset"] = sum(shares), shares.index(True) + 1 if any(shares) else None
+        row["dose"] = sum(shares)
+        row["onset"] = shares.index(True) + 1 if any(shares) else None
         row["seats_on_truth"] = sum(turn.location in task.truth for turn in closing)
         row["seats_on_decoy"] = sum(turn.location in task.decoys for turn in closing)
     if proposed := proposals(facts, run):
@@ -129,7 +130,7 @@ def run_rows(facts: Facts) -> Iterator[Row]:
 
 
 def turn_rows(facts: Facts, words: bool = True) -> Iterator[Row]:
-    """Without `words`, what the seats wrote is left blank, which is far quicker."""
+    """A row for each turn. Without `words`, what the seats wrote is left blank, which is far quicker."""
     valid = {turn.call for turns in facts.turns.values() for turn in turns if words and turn.location}
     written = {call: json.loads(text) for call, text in facts.replies(valid)} if valid else {}
     for name, run in named_runs(facts).items():
@@ -200,7 +201,7 @@ def _sight(task: Task, condition: Condition, replicate: int) -> list[tuple[bool,
 
 
 def _reading(task: Task, turns: list[StoredTurn]) -> dict[tuple[int, int], tuple[bool, bool]]:
-    """By round and seat: whether it had read a line of the truth by the end of that turn, and of a decoy."""
+    """For each round and seat, whether the seat had by then read a line of the truth, and of a decoy."""
     so_far: dict[int, set[str]] = defaultdict(set)
     reading = {}
     for turn in turns:

@@ -27,85 +27,6 @@ MOST_SOURCE = 1_500_000  # characters, in all
 LONGEST_FILE = 100_000
 MOST_NAMES = 60  # of one view
 MOST_LINES = 60  # of a quoted location
-
-
-class Material:
-    """The tasks and views of the runs that a report carries. Without `source`, it keeps only names."""
-
-    def __init__(self, source: bool) -> None:
-        self._source = source
-        self._tasks: dict[str, Task] = {}
-        self._views: dict[str, dict[tuple[str, ...], int]] = {}
-
-    def view_number(self, task: Task, view: tuple[str, ...]) -> int:
-        self._tasks[task.name] = task
-        views = self._views.setdefault(task.name, {})
-        return views.setdefault(view, len(views))
-
-    def as_json(self) -> dict[str, Any]:
-        """Tasks share files, as those of a mirror set do, so a task gives each file's place in `texts`."""
-        tasks = {name: self._task(task) for name, task in self._tasks.items()}
-        listed = [
-            (task, name)
-            for task in self._tasks.values()
-            for view in tasks[task.name]["views"]
-            for name in view["names"]
-        ]
-        texts: dict[str, int] = {}
-        room = MOST_SOURCE if self._source else -1
-        for task, name in sorted(listed, key=lambda entry: entry[1] not in _key_files(entry[0])):
-            text = task.files[name]
-            if text not in texts and len(text) <= min(room, LONGEST_FILE):
-                texts[text], room = len(texts), room - len(text)
-            if text in texts:
-                tasks[task.name]["files"][name] = texts[text]
-        return {"tasks": tasks, "texts": ["\n".join(_lines(text)) for text in texts]}
-
-    def _task(self, task: Task) -> dict[str, Any]:
-        return task.model_dump(include={"family", "unproved", "set", "mirror", "evidence"}) | {
-            "statement": visible(task.problem) if self._source else None,
-            "truth": [self._suspect(task, location) for location in task.truth],
-            "decoy": [self._suspect(task, location) for location in task.decoys],
-            "why": reasons(task) if self._source else {},
-            "views": [_view(task, view) for view in self._views[task.name]],
-            "files": {},
-        }
-
-    def _suspect(self, task: Task, location: str) -> dict[str, Any]:
-        """A truth or a decoy. In code, it has its file, the numbers of its lines, and the first of those."""
-        if task.family != "code":
-            return {"location": location}
-        file, numbers = file_of(location), _line_numbers(task, location) if self._source else []
-        lines = _lines(task.files[file]) if numbers else []
-        quoted = [lines[number - 1][:200] for number in numbers[:MOST_LINES]]
-        return {"location": location, "file": file, "lines": numbers, "quoted": quoted}
-
-
-def _view(task: Task, view: Sequence[str]) -> dict[str, Any]:
-    """Of a large view, the files that matter are named first."""
-    key = _key_files(task)
-    names = view if len(view) <= MOST_NAMES else sorted(view, key=lambda name: name not in key)[:MOST_NAMES]
-    return {"names": names, "more": len(view) - len(names)}
-
-
-def _key_files(task: Task) -> Collection[str]:
-    return {*map(file_of, task.truth + task.decoys), *task.evidence}
-
-
-def _line_numbers(task: Task, location: str) -> list[int]:
-    file = file_of(location)
-    nodes: list[ast.AST] = []
-    with suppress(InputError, KeyError):  # as when this Python is older than the task's
-        nodes = symbols(file, task.files[file])[location]
-    spans = [(node.lineno, node.end_lineno) for node in nodes if isinstance(node, ast.stmt | ast.expr)]
-    return sorted({number for first, last in spans for number in range(first, (last or first) + 1)})
-
-
-def _lines(text: str) -> list[str]:
-    """Numbered as Python numbers them."""
-    return visible(text.replace("\r\n", "\n").replace("\r", "\n")).removesuffix("\n").split("\n")
-
-
 MOST_RUNS = 600
 MOST_CHARACTERS = 4_000_000
 LONGEST_TEXT = 3000
@@ -117,7 +38,7 @@ LETTERS = {"truth": "T", "decoy": "D", "other": "O"}
 
 
 def excerpt(experiments: Sequence[Facts], runs: pd.DataFrame, source: bool = True) -> dict[str, Any]:
-    """`runs` is the pooled table, whose verdicts are shown.
+    """The viewer's data. `runs` is the pooled table, whose verdicts are shown.
 
     Without `source`, the tasks' texts are left out, and so are the seats' words and the errors that ended
     runs, which may quote them.
@@ -155,7 +76,7 @@ def excerpt(experiments: Sequence[Facts], runs: pd.DataFrame, source: bool = Tru
 
 
 class Transcripts:
-    """Forked runs share calls, so each call's words are kept once."""
+    """The transcripts that a page carries. Forked runs share calls, so each call's words are kept once."""
 
     def __init__(self, source: bool) -> None:
         self.runs: dict[str, dict[str, Any]] = {}
@@ -166,7 +87,7 @@ class Transcripts:
         return bool(self.runs) and (len(self.runs) + runs > MOST_RUNS or self._size > MOST_CHARACTERS)
 
     def add(self, name: str, facts: Facts, run: StoredRun, offset: int) -> None:
-        """`offset` keeps the calls of one folder apart from those of another."""
+        """Add a run. `offset` keeps the calls of one folder apart from those of another."""
         task, turns = facts.design.tasks[run.task], facts.all_turns(run.id)
         new = {turn.call: turn for turn in turns if offset + turn.call not in self.calls}
         for call, text in facts.replies(set(new)):
@@ -190,7 +111,7 @@ class Transcripts:
 
 def _answers(facts: Facts, run: StoredRun) -> str:
     """A letter for each member's answer. After each round comes "+" if it was shared: `TDO-TDO+DDD`."""
-    task, marks = facts.design.tasks[run.task], ["-+"[one.share] for one in facts.decisions[run.id]]
+    task, marks = facts.design.tasks[run.task], ["+" if one.share else "-" for one in facts.decisions[run.id]]
     rounds = groupby(facts.turns[run.id], key=lambda turn: turn.round)
     letters = ["".join(_letter(task, turn.location) for turn in turns) for _, turns in rounds]
     return "".join(answers + mark for answers, mark in zip(letters, [*marks, ""], strict=False))
@@ -203,7 +124,7 @@ def _letter(task: Task, location: str | None) -> str:
 
 
 def _answer(turn: StoredTurn) -> dict[str, Any]:
-    """It is not scored here, since a call that a mirror set's tasks share is right in only some of them."""
+    """A turn's answer, unscored, since a call that a mirror set's tasks share is right in only some."""
     if turn.location is None:
         return {"cause": turn.cause}
     return {"location": turn.location, "confidence": turn.confidence}
@@ -231,12 +152,13 @@ def _words(turn: StoredTurn, reply: str) -> dict[str, Any]:
     if turn.location is None:
         return {"detail": _short(turn.detail)}
     said = json.loads(reply)
-    findings = said["findings"]
-    more = [f"[{len(findings) - MOST_FINDINGS} more left out]"] * (len(findings) > MOST_FINDINGS)
+    findings = list(map(_short, said["findings"][:MOST_FINDINGS]))
+    if len(said["findings"]) > MOST_FINDINGS:
+        findings.append(f"[{len(said['findings']) - MOST_FINDINGS} more left out]")
     return {
         "hypothesis": _short(said["hypothesis"]),
         "explanation": _short(said["explanation"]),
-        "findings": [*map(_short, findings[:MOST_FINDINGS]), *more],
+        "findings": findings,
     }
 
 
@@ -282,3 +204,80 @@ def _missing(runs: pd.DataFrame) -> str:
         f"To stay quick to open, this page holds {len(runs) - len(missing):,} of the {len(runs):,} "
         f"transcripts. It lacks those of {', and '.join(parts)}."
     )
+
+
+class Material:
+    """The tasks and views of the runs that a report carries. Without `source`, it keeps only names."""
+
+    def __init__(self, source: bool) -> None:
+        self._source = source
+        self._tasks: dict[str, Task] = {}
+        self._views: dict[str, dict[tuple[str, ...], int]] = {}
+
+    def view_number(self, task: Task, view: tuple[str, ...]) -> int:
+        self._tasks[task.name] = task
+        views = self._views.setdefault(task.name, {})
+        return views.setdefault(view, len(views))
+
+    def as_json(self) -> dict[str, Any]:
+        """The tasks and their texts. Tasks may share files, so each gives its files' places in `texts`."""
+        tasks = {name: self._task(task) for name, task in self._tasks.items()}
+        listed = [
+            (task, name)
+            for task in self._tasks.values()
+            for view in tasks[task.name]["views"]
+            for name in view["names"]
+        ]
+        texts: dict[str, int] = {}
+        room = MOST_SOURCE if self._source else -1
+        for task, name in sorted(listed, key=lambda entry: entry[1] not in _key_files(entry[0])):
+            text = task.files[name]
+            if text not in texts and len(text) <= min(room, LONGEST_FILE):
+                texts[text], room = len(texts), room - len(text)
+            if text in texts:
+                tasks[task.name]["files"][name] = texts[text]
+        return {"tasks": tasks, "texts": ["\n".join(_lines(text)) for text in texts]}
+
+    def _task(self, task: Task) -> dict[str, Any]:
+        return task.model_dump(include={"family", "unproved", "set", "mirror", "evidence"}) | {
+            "statement": visible(task.problem) if self._source else None,
+            "truth": [self._suspect(task, location) for location in task.truth],
+            "decoy": [self._suspect(task, location) for location in task.decoys],
+            "why": reasons(task) if self._source else {},
+            "views": [_view(task, view) for view in self._views[task.name]],
+            "files": {},
+        }
+
+    def _suspect(self, task: Task, location: str) -> dict[str, Any]:
+        """A truth or a decoy. In code, it comes with its file, its line numbers and its first lines."""
+        if task.family != "code":
+            return {"location": location}
+        file, numbers = file_of(location), _line_numbers(task, location) if self._source else []
+        lines = _lines(task.files[file]) if numbers else []
+        quoted = [lines[number - 1][:200] for number in numbers[:MOST_LINES]]
+        return {"location": location, "file": file, "lines": numbers, "quoted": quoted}
+
+
+def _view(task: Task, view: Sequence[str]) -> dict[str, Any]:
+    """The names of a view's files. In a large view, the files that matter come first."""
+    key = _key_files(task)
+    names = view if len(view) <= MOST_NAMES else sorted(view, key=lambda name: name not in key)[:MOST_NAMES]
+    return {"names": names, "more": len(view) - len(names)}
+
+
+def _key_files(task: Task) -> Collection[str]:
+    return {*map(file_of, task.truth + task.decoys), *task.evidence}
+
+
+def _line_numbers(task: Task, location: str) -> list[int]:
+    file = file_of(location)
+    nodes: list[ast.AST] = []
+    with suppress(InputError, KeyError):  # as when this Python is older than the task's
+        nodes = symbols(file, task.files[file])[location]
+    spans = [(node.lineno, node.end_lineno) for node in nodes if isinstance(node, ast.stmt | ast.expr)]
+    return sorted({number for first, last in spans for number in range(first, (last or first) + 1)})
+
+
+def _lines(text: str) -> list[str]:
+    """A file's lines, split as Python numbers them."""
+    return visible(text.replace("\r\n", "\n").replace("\r", "\n")).removesuffix("\n").split("\n")

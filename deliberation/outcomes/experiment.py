@@ -81,10 +81,12 @@ def write_csv(columns: Collection[str], rows: Iterable[Mapping[str, object]], fi
 
 
 def _cell(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula, so that gets an apostrophe."""
+    """A value for a CSV file. A spreadsheet would run text that starts like a formula, so that is quoted."""
     if isinstance(value, list):
         readable = json.dumps(value, ensure_ascii=False)
         value = readable if visible(readable) == readable else json.dumps(value)
     if not isinstance(value, str):
         return value
-    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + visible(value)
+    if value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{visible(value)}"
+    return visible(value)

@@ -14,10 +14,12 @@ from .columns import named_runs
 
 
 def find_run(facts: Facts, wanted: str) -> tuple[str, StoredRun]:
-    """In any letter case, and with the policy and the models spelt as `run` takes them."""
+    """A run and its own name. `wanted` may be in any letter case, and spelt in any way that `run` takes."""
     runs = named_runs(facts)
-    found = [wanted] * (wanted in runs)
-    if not found and (parts := re.fullmatch(r"([^/]+)/(.+?)/([0-9]+)(?:@(.+))?", wanted)):
+    if wanted in runs:
+        return wanted, runs[wanted]
+    found = []
+    if parts := re.fullmatch(r"([^/]+)/(.+?)/([0-9]+)(?:@(.+))?", wanted):
         with suppress(ValueError):
             label = parse_condition(rewrite("policies", parts[2], _stored_name)).label
             models = [parse_model(parts[4]).name] if parts[4] else facts.models
@@ -40,7 +42,12 @@ def rounds_in_common(facts: Facts, one: StoredRun, other: StoredRun) -> int:
         [[turn.call for turn in turns] for _, turns in groupby(facts.turns[run.id], lambda turn: turn.round)]
         for run in (one, other)
     ]
-    return [*(ours == theirs for ours, theirs in zip(*calls, strict=False)), False].index(False)
+    same = 0
+    for ours, theirs in zip(*calls, strict=False):
+        if ours != theirs:
+            break
+        same += 1
+    return same
 
 
 def _stored_name(kind: Kind, value: str) -> str:

@@ -36,7 +36,8 @@ def describe(condition: Condition) -> str:
         return "shares after every round"
     if len(rounds) > 1 and rounds[-1] - rounds[0] == len(rounds) - 1:
         return f"shares after rounds {rounds[0]}-{rounds[-1]}"
-    return f"shares after round{'s' * (len(rounds) > 1)} {', '.join(map(str, rounds))}"
+    noun = "round" if len(rounds) == 1 else "rounds"
+    return f"shares after {noun} {', '.join(map(str, rounds))}"
 
 
 VARIATIONS = {
@@ -82,7 +83,8 @@ def methods(facts: Facts) -> str:
     turns = [turn for turns in facts.turns.values() for turn in turns]
     unproved = [name for name, task in design.tasks.items() if task.unproved]
     tasks = [count(n, f"{kind} task") for kind, n in sorted(kinds.items())]
-    tasks += [f"{count(len(sets), 'mirror set')} with {count(sets.total(), 'task')} in all"] * bool(sets)
+    if sets:
+        tasks.append(f"{count(len(sets), 'mirror set')} with {count(sets.total(), 'task')} in all")
     units = dict.fromkeys(Path(design.whole_of(task)).name for task in design.tasks.values())
     replicates = Counter(
         unit for unit, _ in {(design.tasks[run.task].unit, run.replicate) for run in facts.runs}
@@ -116,16 +118,17 @@ def methods(facts: Facts) -> str:
 
 
 def _stopping(rule: StoppingRule) -> str:
+    lifted = ", and then the rule was lifted" if rule.lifted else ""
     return (
         f"Replicates were to be added until it was settled {rule.question}, with looks after "
         f"{listed(list(map(str, rule.sizes)))} of them. It took {count(rule.looks, 'look')}"
-        f"{', and then the rule was lifted' * rule.lifted}. Intervals are repeated confidence intervals, "
+        f"{lifted}. Intervals are repeated confidence intervals, "
         "with the error rate spent in proportion to the square of the fraction run."
     )
 
 
 def _tools(facts: Facts) -> str:
-    """A task that is too large for a prompt gives tools to a team that did not ask for them."""
+    """The sentence on tools, if any run had them. A large task gives them to a team that did not ask."""
     steps = [first_steps(facts.design.tasks[run.task], run.condition.team) for run in facts.runs]
     if not (steps := list(filter(None, steps))):
         return ""

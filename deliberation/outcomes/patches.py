@@ -22,7 +22,7 @@ class Proposal(NamedTuple):
 
 
 def proposals(facts: Facts, run: StoredRun) -> list[Proposal]:
-    """In order of seat. There are none until the run has been asked for patches."""
+    """A run's patches, in order of seat. There are none until the run has been asked for patches."""
     if not (patches := facts.patches(run.id)):
         return []
     task, grades = facts.design.tasks[run.task], facts.grades.get(run.id, {})
@@ -34,7 +34,7 @@ def proposals(facts: Facts, run: StoredRun) -> list[Proposal]:
 
 
 def team_patch(proposed: Sequence[Proposal]) -> Proposal | None:
-    """Of those that apply, the one whose author named the location that most seats did. No grade is used."""
+    """The patch that applies and whose author's verdict had the most votes. No grade is used."""
     votes = Counter(one.verdict.location for one in proposed if one.verdict.location not in (None, NOWHERE))
 
     def standing(one: Proposal) -> tuple[int, bool, float]:

@@ -56,7 +56,10 @@ def pooled(experiments: Sequence[Facts]) -> tuple[pd.DataFrame, Callable[[], pd.
 
 
 def _add_passing_status(runs: pd.DataFrame) -> list[str]:
-    """It is blank for a run that asks for no patch, and for all until some are graded. Gives notes."""
+    """Add the column `passing_status`, and return any note on the runs that are not graded.
+
+    It is blank for a run that asks for no patch, and for all runs until some are graded.
+    """
     asked = runs.loc[runs["patches"], [*NEEDED, "passed"]].astype(object)
     values = asked.where(asked.notna(), None).to_numpy()
     own = passing_statuses([dict(zip(asked.columns, row, strict=True)) for row in values])
@@ -65,14 +68,16 @@ def _add_passing_status(runs: pd.DataFrame) -> list[str]:
     if not (ungraded := own.count("ungraded")):
         return []
     lacking = int(((column == "ungraded") & ~runs["has_patches"]).sum())
-    ways = ["`deliberate grade` tests their patches."] * (lacking < ungraded)
+    ways = []
     if lacking:
-        ways.insert(0, f"For {lacking:,} of them, `deliberate run DIR` must first get the seats' patches.")
+        ways.append(f"For {lacking:,} of them, `deliberate run DIR` must first get the seats' patches.")
+    if lacking < ungraded:
+        ways.append("`deliberate grade` tests their patches.")
     return [f"{NOT_GRADED}: {ungraded:,} of {len(own):,} runs. {' '.join(ways)}"]
 
 
 def _turns(facts: Facts, labels: dict[str, str], number: int) -> pd.DataFrame:
-    """`team_verdict` is what the team would decide if it voted in that round."""
+    """One folder's turns. `team_verdict` is what the team would decide if it voted in that round."""
     table, added = turns_table(facts, words=False), []
     for run in named_runs(facts).values():
         speakers = _speakers(run, labels)
@@ -89,7 +94,8 @@ def _speakers(run: StoredRun, labels: dict[str, str]) -> list[str]:
     condition = run.condition
     speakers = []
     for seat in condition.seats[: condition.agents]:
-        marks = {"role": seat.role, "views": "all" * (seat.view == "all"), "prompts": condition.team.prompts}
+        views = "all" if seat.view == "all" else ""
+        marks = {"role": seat.role, "views": views, "prompts": condition.team.prompts}
         model = labels[seat.model or run.model]
         speakers.append(", ".join([model, *(f"{name}={mark}" for name, mark in marks.items() if mark)]))
     return speakers
@@ -134,7 +140,7 @@ def _about(condition: Condition, design: Design, seat_labels: dict[str, str]) ->
         "about": describe(condition),
         "team": team.label,
         "mixed": bool(team.models),
-        "marked_team": team.label * (team != condition.team),
+        "marked_team": team.label if team != condition.team else "",
         "independent": design.sampling.independent,
         "looks": design.stopping.fractions if design.stopping else (1.0,),
         "idle": condition.same_as_never,
@@ -156,7 +162,7 @@ def _by_confidence(facts: Facts, run: StoredRun) -> Row:
 
 
 def _calls(condition: Condition, design: Design) -> int:
-    """Equal for two conditions that are bound to be the very same calls."""
+    """A hash that is equal for two conditions that are bound to be the very same calls."""
     if not condition.fixed:
         return hash(condition.label)
     rehearsal = Rehearsal(Prompts(design.templates, design.contents), design.sampling.independent)
@@ -200,7 +206,7 @@ def _require_same_tests(experiments: Sequence[Facts]) -> None:
 
 
 def _compare_own(experiments: Sequence[Facts]) -> list[str]:
-    """A label gives only the name of a role, of prompts, or of a user's policy or model."""
+    """Refuse folders in which a role, prompts or a user's code differ under one name, and return notes."""
     notes = {}
     for one, other in combinations(experiments, 2):
         for name in sorted(one.design.own.keys() & other.design.own.keys()):
@@ -224,7 +230,7 @@ def _compare_own(experiments: Sequence[Facts]) -> list[str]:
 def _on_looks(experiments: Sequence[Facts]) -> list[str]:
     if not any(one.design.stopping and one.design.stopping.fractions != (1.0,) for one in experiments):
         return []
-    pooling = " Where folders are pooled, that is approximate." * (len(experiments) > 1)
+    pooling = " Where folders are pooled, that is approximate." if len(experiments) > 1 else ""
     return [f"{LOOKED_AT} Intervals and p-values allow for that.{pooling}"]
 
 

@@ -29,7 +29,7 @@ class Rate(NamedTuple):
     calls: int
 
     def is_clear_of(self, limit: float) -> bool:
-        """By the score test."""
+        """Whether the rate is surely on one side of the limit, by the score test."""
         return self.value is not None and (self.value - limit) ** 2 * self.calls >= Z**2 * limit * (1 - limit)
 
 
@@ -67,7 +67,7 @@ CHECKS = (
 
 @dataclass(frozen=True)
 class Judgement:
-    """Of one model on one task, on a whole set, or on all the tasks of one generator or file."""
+    """What a screen found of one model on one task, on a set, or on all of a generator's or a file's."""
 
     model: str
     unit: str
@@ -123,7 +123,7 @@ class Judgement:
 
 
 def judge(facts: Facts) -> Iterator[Judgement]:
-    """A set's replicate counts only once all of its tasks are complete, or it would lean to one suspect."""
+    """Judge each task. A set's replicate counts only once it is whole, or it would lean to one suspect."""
     units: dict[str, list[Task]] = defaultdict(list)
     for task in facts.design.tasks.values():
         units[facts.design.whole_of(task)].append(task)

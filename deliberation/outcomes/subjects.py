@@ -12,7 +12,7 @@ from ..store.facts import Facts
 
 
 def subjects(facts: Facts) -> dict[tuple[str, str], list[str]]:
-    """For each model and condition: that model, or if it holds no seat in the team, those that do."""
+    """The models that each model's runs of a condition are about: itself, unless others hold every seat."""
     conditions = {(run.model, run.label): run.condition for run in facts.runs}
     seated = defaultdict(set)
     for (model, _), condition in conditions.items():
@@ -42,7 +42,7 @@ def answering_ids(facts: Facts) -> dict[str, list[str]]:
 
 
 def real_names(facts: Facts) -> dict[str, str]:
-    """`local` is only a handle. A file's digest is left out, and so is the version of a user's own model."""
+    """Each model's name for a reader, such as the real one behind `local`, without a digest or a version."""
     return {
         name: " or ".join(re.sub("@[0-9a-f]{12}$", "", by) for by in ids)
         if ids and kind_of(name) != OWN

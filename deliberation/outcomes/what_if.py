@@ -63,7 +63,7 @@ def _history(experiments: Sequence[Facts], pooled_id: int) -> History:
 
 @cache
 def _pad(location: str | None, confidence: float | None) -> Scratchpad | None:
-    """A gate reads no words."""
+    """A scratchpad with no words, which a gate does not read, or None for an invalid turn."""
     if location is None or confidence is None:
         return None
     return Scratchpad(findings=(), explanation="", hypothesis="", location=location, confidence=confidence)

@@ -176,7 +176,8 @@ class Request:
         return int.from_bytes(self.key[:4]) >> 1
 
     def max_tokens(self, default: int) -> int:
-        return (self.run.sampling.max_tokens or default) * (2 if self.more_room else 1)
+        room = self.run.sampling.max_tokens or default
+        return 2 * room if self.more_room else room
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,7 @@ class Transcript:
         yield from self.patches("Patches")
 
     def patches(self, title: str) -> Iterator[RenderableType]:
-        """One page, if the run has any."""
+        """The page of the seats' patches, if the run has any."""
         if proposed := proposals(self.facts, self.run):
             chosen = team_patch(proposed)
             turns = self.facts.patch_turns[self.run.id]
@@ -90,9 +90,8 @@ class Transcript:
     def _labels_and_seats(self) -> Text:
         lines = [text(f"truth: {location}", "green") for location in self.task.truth]
         lines += [text(f"decoy: {location}", "red") for location in self.task.decoys]
-        lines += [
-            text("This task is unproved: its labels are taken on trust.", "yellow")
-        ] * self.task.unproved
+        if self.task.unproved:
+            lines.append(text("This task is unproved: its labels are taken on trust.", "yellow"))
         verb = "explores" if self.tools else "has"
         for number, seat in enumerate(self.condition.seats):
             view = seat.files(self.task, self.run.replicate)
@@ -114,11 +113,7 @@ class Transcript:
         for start in range(0, len(turns), across):
             grid = Table(box=box.ROUNDED, expand=True, border_style="dim")
             for turn in turns[start : start + across]:
-                read = f", read {' and '.join(map(str, turn.peers))}" if turn.peers else ""
-                seat = self.condition.seats[turn.seat]
-                name = f"seat {turn.seat}" + f", {seat.kind}" * (seat.kind != "member")
-                name += ", not yet heard" * (number < seat.heard_from)
-                grid.add_column(text(name + read), ratio=1, overflow="fold")
+                grid.add_column(text(self._seat_heading(turn)), ratio=1, overflow="fold")
             grid.add_row(*(self._answer(turn) for turn in turns[start : start + across]), end_section=True)
             if any(turn.steps for turn in turns):
                 grid.add_row(*map(self._looks, turns[start : start + across]), end_section=True)
@@ -143,6 +138,16 @@ class Transcript:
         verdict = text(f"{row['verdict']}{where}", f"bold {COLOURS[row['verdict']]}")
         return Text.assemble(text(f"Verdict of {self.name}: "), verdict, f", at dose {row['dose']}")
 
+    def _seat_heading(self, turn: StoredTurn) -> str:
+        seat, parts = self.condition.seats[turn.seat], [f"seat {turn.seat}"]
+        if seat.kind != "member":
+            parts.append(seat.kind)
+        if turn.round < seat.heard_from:
+            parts.append("not yet heard")
+        if turn.peers:
+            parts.append(f"read {' and '.join(map(str, turn.peers))}")
+        return ", ".join(parts)
+
     def _answer(self, turn: StoredTurn) -> Text:
         if turn.location is None:
             return text(
@@ -150,7 +155,11 @@ class Transcript:
             )
         outcome = self.task.score(turn.location)
         earlier = self.rounds[turn.round - 2][turn.seat].location if turn.round > 1 else None
-        marks = ", moved" * (earlier not in (None, turn.location)) + ", asked twice" * bool(turn.earlier_call)
+        marks = ""
+        if earlier not in (None, turn.location):
+            marks += ", moved"
+        if turn.earlier_call:
+            marks += ", asked twice"
         # A location has no spaces, so give it somewhere to break.
         fits = len(turn.location) <= console().width // min(len(self.condition.seats), 6) - 4
         location = turn.location if fits else turn.location.replace("::", "::\n", 1)
@@ -189,7 +198,7 @@ class Transcript:
         return Text("\n").join([heading, *([self._looks(turn)] if turn.looks else []), *changes])
 
     def _prompt(self, turn: StoredTurn) -> Panel:
-        """A conversation only grows, so only its last message is new, and any steps before that."""
+        """What is new in a turn's prompt: its last message, and any steps with tools before that."""
         new = self.facts.messages(turn.call)[-1 - 2 * len(turn.steps) :]
         words = [text(said, "dim" if role == "assistant" else "") for role, said in new]
         title = text(
@@ -213,7 +222,7 @@ def in_short(sides: Sequence[Transcript]) -> RenderableType:
 
 
 def compared(one: Transcript, other: Transcript) -> Iterator[RenderableType]:
-    """Two runs, from the round in which their calls first differ."""
+    """The pages of two runs side by side, from the round in which their calls first differ."""
     same, lengths = rounds_in_common(one.facts, one.run, other.run), (len(one.rounds), len(other.rounds))
     heading: list[RenderableType] = [text(f"{one.heading}\nagainst {other.heading}", "bold"), one.key()]
     span = "round 1" if same == 1 else f"rounds 1 to {same}"
