@@ -22,6 +22,7 @@ from ...errors import DeliberationError, InputError
 from ..code.folder import TESTBED, Entry
 from ..code.project import import_roots
 from .sandbox import INSIDE, Sandbox
+from .trial_fork import START_UP, Fork, fork_pytest
 
 TrialResult = Literal["passes", "fails", "broke"]  # "broke" says nothing about the bug
 OUT_OF_TIME = "it did not end within"
@@ -102,14 +103,14 @@ class Trials:
                 return Trial("broke", cause)
             return _read_result(scratch, entry)
 
-    def _start(self, entry: Entry, scratch: Path) -> "subprocess.Popen[bytes]":
+    def _start(self, entry: Entry, scratch: Path) -> "subprocess.Popen[bytes] | Fork":
         place, walls = scratch, []
         if self.sandbox:
             guarded = [f"src/{name}" for name in _test_files(entry, scratch / "src")]
             place, walls = INSIDE, self.sandbox.command(scratch, guarded, CASES_FILE, entry.folder)
         # The task's code gets none of the user's keys, and the same hash order every time.
         env = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
-        env |= {"PYTHONHASHSEED": "0", "PYTHONSAFEPATH": "1"}
+        env |= START_UP
         env |= {"TMPDIR": str(place / "tmp"), "PYTHONPATH": str(place / "plugin")}
         if not _loads_plugins(entry):
             env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
@@ -118,6 +119,9 @@ class Trials:
         if not (entry.folder / TESTBED).is_dir():
             options += ["-c", str(place / "pytest.ini")]
         tests = [f"./{test}" for test in entry.tests]
+        may_fork = self.python == sys.executable and not self.sandbox
+        if may_fork and (fork := fork_pytest([*options, *tests], scratch / "src", env, scratch / "stderr")):
+            return fork
         with (scratch / "stderr").open("wb") as stderr:
             return subprocess.Popen(
                 [*walls, self.python, "-m", "pytest", *options, *tests],
@@ -129,7 +133,7 @@ class Trials:
                 start_new_session=True,
             )
 
-    def _wait_for(self, process: "subprocess.Popen[bytes]") -> str | None:
+    def _wait_for(self, process: "subprocess.Popen[bytes] | Fork") -> str | None:
         """Why it was stopped, if it did not end by itself. Either way, its process group is killed."""
         deadline = time.monotonic() + self.timeout
         try:
