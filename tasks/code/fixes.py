@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from .symbols import MODULE, symbols
 
@@ -113,6 +114,7 @@ def _symbol(location: str) -> str:
     return location.rpartition("::")[2]
 
 
+@lru_cache(512)  # each of a task's fixes asks about the same files, several times
 def _contents(file: str, source: str) -> dict[str, _Content]:
     contents = {}
     for location, nodes in symbols(file, source).items():
