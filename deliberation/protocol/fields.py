@@ -1,14 +1,16 @@
 """A dataclass's fields as `name=value`, which is how labels spell them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import fields
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter, ValidationError
 
 from ..text import suggest
 
 T = TypeVar("T")
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)  # making one takes milliseconds
 
 
 def changed_fields(value: Any, but: Collection[str] = ()) -> list[str]:
@@ -36,7 +38,8 @@ def with_fields(value: T, given: dict[str, str], but: Collection[str] = ()) -> T
             choices = [choice for choice in now if choice not in but]
             raise ValueError(f'"{name}" cannot be set here. {suggest(name, choices)}')
     try:
-        return TypeAdapter(type(value)).validate_python(now | {name: given[name].lower() for name in given})
+        typed = {name: given[name].lower() for name in given}
+        return cast(T, _adapter(type(value)).validate_python(now | typed))
     except ValidationError as error:
         problem = error.errors()[0]
         raise ValueError(f"{problem['loc'][0]} {problem['msg'].removeprefix('Input ')}.") from None

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -32,9 +33,6 @@ class Prompts:
     def __init__(self, templates: Mapping[str, str], own: Mapping[str, Any] | None = None) -> None:
         """`own` has the text of each `role NAME`, and the templates of each `prompts NAME`."""
         self._templates, self._own = templates, own or {}
-        # Sandboxed, because a resumed experiment brings its own templates, and may be someone else's.
-        self._jinja = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
-        self._compiled: dict[tuple[str, str], Template] = {}
 
     def opening(self, task: Task, condition: Condition, seat: int, replicate: int) -> str:
         view, role = condition.seats[seat].files(task, replicate), condition.seats[seat].role
@@ -92,10 +90,14 @@ class Prompts:
 
     def _render(self, task: Task, prompts: str, name: str, **values: Any) -> str:
         ours = family_of(task).prefix + name
-        if (prompts, ours) not in self._compiled:
-            own = self._own[f"prompts {prompts}"] if prompts else {}
-            self._compiled[prompts, ours] = self._jinja.from_string(own.get(name, self._templates[ours]))
-        return self._compiled[prompts, ours].render(values).strip()
+        own = self._own[f"prompts {prompts}"] if prompts else {}
+        return _compiled(own.get(name, self._templates[ours])).render(values).strip()
+
+
+@cache
+def _compiled(template: str) -> Template:
+    """It is sandboxed, because a resumed experiment brings its own templates, and may be someone else's."""
+    return ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True).from_string(template)
 
 
 def _quote(shared: Mapping[str, Any]) -> str:
