@@ -5,8 +5,10 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Annotated
+from functools import cache
+from typing import Annotated, Any
 
 import typer
 
@@ -55,6 +57,12 @@ def _options(
     pass
 
 
+@cache
+def _parser() -> Callable[..., Any]:
+    """Calling `app` itself would build every command's options again each time."""
+    return typer.main.get_command(app)
+
+
 def main(arguments: list[str] | None = None) -> int:
     """Run one command. The status is 0 if complete, 1 if unfinished or failed, and 2 for bad input."""
     gc.set_threshold(50_000)  # at the default 700, collecting takes a tenth of a run's CPU time
@@ -62,7 +70,7 @@ def main(arguments: list[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # for what the terminal's encoding lacks
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        status = app(arguments or ["--help"], prog_name="deliberate", standalone_mode=False)
+        status = _parser()(arguments or ["--help"], prog_name="deliberate", standalone_mode=False)
         sys.stdout.flush()
     except typer.TyperException as error:
         return _fail(error.format_message(), 2)
