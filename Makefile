@@ -25,8 +25,9 @@ demo: $(BIN)/.installed
 reference: $(BIN)/.installed
 	$(BIN)/python -m benchmarks.reference
 
+# Without bytecode, every process that a test starts would compile the package again.
 test: $(BIN)/.dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: $(BIN)/.dev
 	$(BIN)/ruff check .

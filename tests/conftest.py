@@ -51,6 +51,14 @@ def no_real_provider(monkeypatch, tmp_path_factory):
     monkeypatch.delenv("COLUMNS", raising=False)
 
 
+@pytest.fixture(autouse=True)
+def no_certificates(request, monkeypatch, tmp_path_factory):
+    """Loopback needs none, and loading the system's takes each new client longer than most tests' calls."""
+    if not request.node.get_closest_marker("embedded"):  # these download a model
+        monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+        monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path_factory.getbasetemp() / "no-certificates"))
+
+
 @dataclass
 class Result:
     status: int
