@@ -2,18 +2,22 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
 STYLE: Any = {
     "font.size": 8,
     "axes.titlesize": 9,
     "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # left unset, it is found by measuring the axes again at every step of the layout
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
@@ -22,6 +26,7 @@ STYLE: Any = {
     "svg.hashsalt": "deliberation",
     "savefig.dpi": 200,
 }
+CANVASES = {"png": FigureCanvasAgg, "svg": FigureCanvasSVG}
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 SERIES = ("#222222", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 CAPTION_CHARACTERS, CAPTION_LINE = 18, 0.12  # in an inch, and inches
@@ -52,8 +57,27 @@ def label_rows(axes: Axes, places: Sequence[float], labels: Sequence[str]) -> No
 def save(figure: Figure, target: Path | IO[bytes], kind: str) -> None:
     """With no date in the file, so that the same data gives the same bytes."""
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
-    with mpl.rc_context(STYLE):
+    with mpl.rc_context(STYLE), _laid_out(figure, kind):
         figure.savefig(target, format=kind, metadata=undated)
+
+
+@contextmanager
+def _laid_out(figure: Figure, kind: str) -> Iterator[None]:
+    """The layout is made here and then held. `savefig` would draw the whole figure once more to make it."""
+    engine, canvas, dpi = figure.get_layout_engine(), figure.canvas, figure.dpi
+    if engine is None or kind not in CANVASES:
+        yield
+        return
+    try:
+        CANVASES[kind](figure)  # which measures text as the file will hold it
+        figure.dpi = STYLE["savefig.dpi"]
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+        figure.dpi = dpi
+        yield
+    finally:
+        figure.set_layout_engine(engine)
+        figure.set_canvas(canvas)
 
 
 def add_caption(figure: Figure, notes: Sequence[str]) -> None:
