@@ -1,1 +1,1 @@
-"""Bug-finding tasks: what one is, how a folder becomes one, and how its labels are proved."""
+"""The tasks that teams are given, bugs in code or questions: finding, reading, making and proving them."""

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..text import suggest
-from .code.folder import Entry, absolute, load_folder, read_folder
+from .code.folder import Entry, absolute, read_folder
 from .code.sets import LETTERS, read_set
 from .code.traces.dials import read_name
 from .code.traces.generator import trace_named
 from .source import GENERATORS, TRACE, Source
 from .task import Task
+from .toml_file import read_toml
 
 SUITE = Path(__file__).resolve().parent / "suite"
 GROUPS = ("all", "decoy", "standard", "mirror")
@@ -19,12 +20,12 @@ EVERYTHING = ("all", "mirror")  # `all` leaves the mirror sets out, so that what
 
 
 def load(spec: str) -> list[Task]:
-    """The tasks that one `--task` value stands for. Raises InputError."""
+    """The tasks that one `--task` value stands for. A bad value or folder raises InputError."""
     return list(resolve(spec).values())
 
 
 def resolve(spec: str) -> dict[str, Task]:
-    """Those tasks, each under the value that names it alone: a built-in name or an absolute path."""
+    """The tasks of a `--task` value, each under the built-in name or absolute path that names it alone."""
     entries = read(spec)
     require_sound(entries.values())
     return {own: entry.task for own, entry in entries.items()}
@@ -32,21 +33,26 @@ def resolve(spec: str) -> dict[str, Task]:
 
 def require_sound(entries: Iterable[Entry]) -> None:
     for entry in entries:
-        if broken := next((claim for claim in entry.set_claims if claim.problem), None):
-            raise InputError(
-                f'{entry.folder} breaks a rule of mirror sets, "{broken.text}": {broken.problem}'
-            )
+        for claim in entry.set_claims:
+            if claim.problem:
+                raise InputError(
+                    f'{entry.folder} breaks a rule of mirror sets, "{claim.text}": {claim.problem}'
+                )
 
 
 def read(spec: str) -> dict[str, Entry]:
-    """Like `resolve`, for proving tasks and not for running them: a set that breaks a rule is let through."""
+    """The tasks of a `--task` value with their tests and fixes, under the names that `resolve` gives them.
+
+    It serves to prove tasks and not to run them, so a set that breaks a rule is let through.
+    """
     if trace := trace_named(spec):
         return {trace.name: trace.entry}
     whole, letter = _split(spec)
+    by_name = is_built_in(spec)
     entries = {}
     for folder in find(whole):
         if not (folder / "set.toml").is_file():
-            entries[folder.name if is_built_in(spec) else str(absolute(folder))] = read_folder(folder)
+            entries[folder.name if by_name else str(absolute(folder))] = read_folder(folder)
             continue
         if (folder / "task.toml").exists():
             raise InputError(f"{folder} has both a task.toml and a set.toml. Keep one.")
@@ -56,7 +62,7 @@ def read(spec: str) -> dict[str, Entry]:
                 f'the set {absolute(folder).name} has no task "{letter}". {suggest(letter, members)}'
             )
         for each in [letter] if letter else members:
-            own = members[each].task.name if is_built_in(spec) else str(absolute(folder) / each)
+            own = members[each].task.name if by_name else str(absolute(folder) / each)
             entries[own] = members[each]
     return entries
 
@@ -71,7 +77,7 @@ def built_in_sets() -> dict[str, Path]:
 
 
 def is_built_in(spec: str) -> bool:
-    """A bare name means the built-in task, set or group, or a generator. `./name` means a folder."""
+    """Whether a value names a built-in task, set, group or generator. `./name` always means a folder."""
     if source := Source.named_by(spec):
         return not source.path
     names = (*GROUPS, *built_in(), *built_in_sets())
@@ -79,13 +85,17 @@ def is_built_in(spec: str) -> bool:
 
 
 def own_first(spec: str, here: Path = Path()) -> str:
-    """A user's task folder in `here` keeps its bare name if a release after the first took that name."""
-    first_release = ("all", "decoy", "standard", *built_in())
-    taken = is_built_in(spec) and spec.lower() not in first_release
+    """The value as `./name` if it means the user's own folder in `here`, or else as it is.
+
+    Stored experiments name such a folder by its bare name, which a release after the first may have taken.
+    """
+    if not is_built_in(spec) or spec.lower() in ("all", "decoy", "standard", *built_in()):
+        return spec
     # Users could write mirror sets only before the trace tasks took their names.
     manifests = ("task.toml", "set.toml") if spec.lower().startswith(TRACE) else ("task.toml",)
-    is_own = taken and any((here / spec / manifest).is_file() for manifest in manifests)
-    return f"./{spec}" if is_own else spec
+    if any((here / spec / manifest).is_file() for manifest in manifests):
+        return f"./{spec}"
+    return spec
 
 
 def is_on_disk(spec: str) -> bool:
@@ -100,8 +110,10 @@ def find(spec: str) -> list[Path]:
         return [folder]
     if name == "mirror":
         return list(sets.values())
+    if name == "all":
+        return list(suite.values())
     if name in GROUPS:
-        return [folder for folder in suite.values() if name == "all" or name == load_folder(folder).kind]
+        return [folder for folder in suite.values() if read_toml(folder / "task.toml")["kind"] == name]
     path = Path(spec).expanduser()
     if path.name in ("task.toml", "set.toml") and path.is_file():
         return [path.parent]
@@ -118,8 +130,23 @@ def find(spec: str) -> list[Path]:
     )
 
 
+def reasons(task: Task) -> dict[str, str]:
+    """Why a built-in task's key is right, under "truth", "decoy" or "both". A changed task has no reasons.
+
+    They are the comments in its TOML file, or a trace task's route.
+    """
+    if task.depth:
+        return _on_the_route(task, task.depth)
+    folder = (built_in_sets() if task.set else built_in()).get(task.unit)
+    if folder is None or _content(task) not in map(_content, load(task.unit)):
+        return {}
+    if task.set:
+        return {"both": _comment(folder / "set.toml", f"[tasks.{task.name.rpartition('-')[2]}]")}
+    return {kind: _comment(folder / "task.toml", kind) for kind in ("truth", "decoy")}
+
+
 def _split(spec: str) -> tuple[str, str | None]:
-    """`lost-top-ups-a` or `my-set/a` as the set and the letter. Any other value has no letter."""
+    """The set and the letter that `lost-top-ups-a` or `my-set/a` names. Any other value has no letter."""
     if found := _in_built_in_set(spec):
         return found
     path = Path(spec).expanduser()
@@ -131,18 +158,6 @@ def _split(spec: str) -> tuple[str, str | None]:
 def _in_built_in_set(spec: str) -> tuple[str, str] | None:
     name, _, letter = spec.lower().rpartition("-")
     return (name, letter) if letter in LETTERS and name in built_in_sets() else None
-
-
-def reasons(task: Task) -> dict[str, str]:
-    """Its TOML file's comments on the "truth", the "decoy" or "both", if it is still the built-in task."""
-    if task.depth:
-        return _on_the_route(task, task.depth)
-    folder = (built_in_sets() if task.set else built_in()).get(task.unit)
-    if folder is None or _content(task) not in map(_content, load(task.unit)):
-        return {}
-    if task.set:
-        return {"both": _comment(folder / "set.toml", f"[tasks.{task.name.rpartition('-')[2]}]")}
-    return {kind: _comment(folder / "task.toml", kind) for kind in ("truth", "decoy")}
 
 
 def _on_the_route(task: Task, depth: int) -> dict[str, str]:

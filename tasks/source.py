@@ -19,6 +19,8 @@ from .questions.rows import MAX_ROWS
 from .task import Task
 from .toml_file import explain
 
+TRACE = "trace"
+
 
 class TaskGenerator(NamedTuple):
     dials: type[BaseModel]
@@ -27,7 +29,6 @@ class TaskGenerator(NamedTuple):
     most: int
 
 
-TRACE = "trace"
 GENERATORS = {
     "hidden": TaskGenerator(hidden.ProfileDials, hidden.generate, usual=36, most=MAX_ROWS),
     TRACE: TaskGenerator(dials.Dials, generator.generate, usual=40, most=10_000),
@@ -38,7 +39,7 @@ VALUE = re.compile(
 
 
 class SourceOptions(BaseModel):
-    """Those that neither name a column nor set a dial."""
+    """The options of a source that neither name a column nor set a dial."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -49,6 +50,8 @@ class SourceOptions(BaseModel):
 
 @dataclass(frozen=True)
 class Source:
+    """A generator or a file of questions, with its options, as in `mmlu.csv:limit=100,key=letter`."""
+
     origin: str  # a generator's name, or a path
     options: tuple[tuple[str, str], ...] = ()
 
@@ -56,11 +59,16 @@ class Source:
     def named_by(cls, value: str) -> Self | None:
         """The source that a value names, or None if it names a task, a set or a group."""
         match = VALUE.fullmatch(value)
-        if not match or (match[1].lower() not in GENERATORS and Path(value).expanduser().is_dir()):
+        if not match:
             return None
-        pairs = (option.partition("=") for option in (match[2] or "").split(",") if option.strip())
+        origin, typed = match[1], match[2] or ""
+        if origin.lower() in GENERATORS:
+            origin = origin.lower()
+        elif Path(value).expanduser().is_dir():  # a task's folder may be named like a file
+            return None
+        pairs = (option.partition("=") for option in typed.split(",") if option.strip())
         options = tuple((name.strip().lower().replace("-", "_"), text.strip()) for name, _, text in pairs)
-        return cls(match[1].lower() if match[1].lower() in GENERATORS else match[1], options)
+        return cls(origin, options)
 
     def __str__(self) -> str:
         options = ",".join(f"{name}={text}" for name, text in self.options)
@@ -71,20 +79,23 @@ class Source:
         return None if self.origin in GENERATORS else Path(self.origin).expanduser()
 
     def has_origin_of(self, value: str) -> bool:
+        """Whether a `--task` value names the same generator or file, with whatever options."""
         return f"{value}:".startswith(f"{self.origin}:")
 
     def limited(self, limit: int | None) -> Self:
-        """With this limit in place of its own, or with none."""
-        others = [option for option in self.options if option[0] != "limit"]
-        return replace(self, options=(*others, *[("limit", str(limit))] * bool(limit)))
+        """The same source with this limit in place of its own, or with none."""
+        options = [(name, text) for name, text in self.options if name != "limit"]
+        if limit:
+            options.append(("limit", str(limit)))
+        return replace(self, options=tuple(options))
 
     @property
     def limit(self) -> int | None:
-        """Raises InputError for any option that cannot be read."""
+        """The most tasks that the options ask for. Any option that cannot be read raises InputError."""
         return self._options().limit
 
     def read(self, seed: int, notify: Notify) -> Sequence[Task]:
-        """A whole file, or as many generated tasks as the limit asks for. Raises InputError."""
+        """All of a file's tasks, or as many generated ones as are asked for. A fault raises InputError."""
         options, given = self._options(), dict(self.options)
         try:
             if not self.path:
@@ -128,7 +139,7 @@ class Source:
 
 
 def sample(tasks: Iterable[Task], limit: int | None, seed: int, held: Collection[str] = ()) -> list[Task]:
-    """The start of a seeded order, so that a larger limit extends it. Those `held` already come first."""
+    """The first tasks in a seeded order, which a larger limit extends. Those named in `held` come first."""
 
     def rank(task: Task) -> tuple[bool, bytes]:
         return task.name not in held, hashlib.sha256(f"{seed} {task.fingerprint}".encode()).digest()

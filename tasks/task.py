@@ -1,4 +1,4 @@
-"""A task as the agents and the scorer see it.
+"""A task as the agents and the scorer see it, and a claim that is proved about one.
 
 `Task` is a bug to find in code, which is the first family of tasks. The other, in `questions/`, overrides
 the methods that say what a seat is given, what it may answer, and who can see an answer.
@@ -77,21 +77,21 @@ class Task(BaseModel):
 
     @cached_property
     def excess(self) -> str | None:
-        """Why it is too large for a prompt, if it is. Its seats then explore it with tools."""
+        """Why the source is too large for a prompt, so that seats explore it with tools, or None."""
         sizes = sum(len(text.encode()) for text in self.files.values()), len(self.files), len(self.outline)
         for found, (noun, most) in zip(sizes, PROMPT_LIMITS.items(), strict=True):
-            if found > most and self.family == "code":
+            if found > most:
                 return f"its source has {count(found, noun)}, and a prompt holds {most:,}"
         return None
 
     @property
     def unit(self) -> str:
-        """Its set's name, or else its own. A set's tasks share calls, so they count as one."""
+        """The name that a task is counted under: its set's, since a set's tasks share calls, or its own."""
         return self.set or self.name
 
     @property
     def is_from_a_folder(self) -> bool:
-        """Whether someone wrote it as a folder. Questions and generated tasks come many at a time instead."""
+        """Whether someone wrote the task as a folder. Questions and generated tasks come many at a time."""
         return self.family == "code" and not self.route
 
     @property
@@ -137,7 +137,7 @@ class Task(BaseModel):
         return {"report": self.report, "outline": self.outline, "files": files}
 
     def read_answer(self, text: str) -> str:
-        """The one spelling under which an answer is stored, counted and scored. Raises ValueError."""
+        """The one spelling in which an answer is stored, counted and scored. A bad one raises ValueError."""
         if text in self.allowed:
             return text
         matches = [choice for choice in self.allowed if choice.casefold() == text.casefold()]
@@ -146,14 +146,20 @@ class Task(BaseModel):
         return matches[0]
 
     def complete_location(self, text: str) -> str:
-        """Reads `fees.py::total` as `shop/fees.py::Bill.total`, if it can stand for nothing else."""
+        """The one location that a short name stands for, as `shop/fees.py::Bill.total` for `fees.py::total`.
+
+        A name that stands for none, or for several, is returned as it is.
+        """
         file, _, symbol = text.strip().removeprefix("./").removesuffix("()").partition("::")
         symbol = symbol.replace("::", ".")
         if (whole := f"{file}::{symbol}") in self.choices:
             return whole
         names = {name for name in self.files if f"/{name}".endswith(f"/{file}")}
-        parts = (location.partition("::") for location in self.outline)
-        matches = ["".join(one) for one in parts if one[0] in names and f".{one[2]}".endswith(f".{symbol}")]
+        matches = []
+        for location in self.outline:
+            its_file, _, its_symbol = location.partition("::")
+            if its_file in names and f".{its_symbol}".endswith(f".{symbol}"):
+                matches.append(location)
         return matches[0] if len(matches) == 1 else text
 
     def write_answer(self, answer: str) -> str:
@@ -182,9 +188,11 @@ class Task(BaseModel):
         def files(task: Task, seat: int) -> list[tuple[str, str]]:
             return [(name, task.files[name]) for name in task.view(seat, replicate)]
 
-        seats = range(len(self.views))
-        versions = ([files(task, seat) for task in together].index(files(self, seat)) for seat in seats)
-        return tuple(((f"{seat}.py", str(version)),) for seat, version in enumerate(versions))
+        views = []
+        for seat in range(len(self.views)):
+            first_alike = [files(task, seat) for task in together].index(files(self, seat))
+            views.append(((f"{seat}.py", str(first_alike)),))
+        return tuple(views)
 
     def views_that_hold(self, locations: Collection[str]) -> int:
         """How many seats see one of the locations, in a team with one seat for each view."""

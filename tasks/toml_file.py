@@ -12,7 +12,7 @@ MAX_BYTES = 1_000_000
 
 
 def read_text(path: Path, most_bytes: int = MAX_BYTES) -> str:
-    """A UTF-8 file, with or without a BOM, with Unix line ends. Raises ValueError."""
+    """The text of a UTF-8 file, with no BOM and with Unix line ends. A bad file raises ValueError."""
     try:
         if path.stat().st_size > most_bytes:
             raise ValueError(f"the file is over the limit of {most_bytes:,} bytes.")
@@ -24,7 +24,7 @@ def read_text(path: Path, most_bytes: int = MAX_BYTES) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    """The file's settings, with keys in lower case and `-` read as `_`. Raises ValueError."""
+    """The file's settings, with keys in lower case and `-` read as `_`. A bad file raises ValueError."""
     try:
         table = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:

@@ -1,6 +1,6 @@
-"""Which of a file's columns holds what, and one row as the parts of a question.
+"""Reading a data set's layout: which of its columns holds what, and a row as the parts of a question.
 
-Every published layout is a matter of the column names here.
+To teach it a new published layout, add that layout's column names to `COLUMN_NAMES`.
 """
 
 import ast
@@ -28,12 +28,36 @@ COLUMN_NAMES = {
     "domain": ("domain", "subject", "category", "highleveldomain"),
 }
 MANY = ("choices", "wrong", "common", "private")  # roles that may take several columns
+MAX_CHOICES = 26
+MAX_VIEWS = 64
+MAX_QUESTION_CHARACTERS = 100_000
+QUOTED = r"'(?:[^'\\]|\\.)*+'" + r'|"(?:[^"\\]|\\.)*+"'
+# As Python and NumPy print a list of strings, which is how pandas saves one in a CSV file.
+PRINTED_LIST = re.compile(rf"\[(?:\s*+(?:{QUOTED})\s*+,?)++\s*\]")
+BROKEN_CHARACTER = re.compile("[\0\ud800-\udfff]")
 
 Columns = dict[str, list[str]]  # the plain names of each role's columns
 
 
+@dataclass(frozen=True)
+class Draft:
+    """A row as the parts of a question, before its answers are matched to its choices."""
+
+    place: str
+    id: str
+    domain: str
+    question: str
+    choices: list[str]  # with any blank ones, since a letter counts them
+    labels: list[str]  # the file's own for the choices, if it has any
+    keys: list[str]  # the answer as written. A free answer may have several right ones
+    decoys: list[str]
+    reading: str  # how the keys name a choice, if the layout settles that
+    common: list[str]
+    private: list[list[str]]
+
+
 def is_header(cells: Sequence[str], named: Mapping[str, str]) -> bool:
-    """A header has a column for the question or for the answer, and at least one more."""
+    """Whether a row is a header: it names a column for the question or the answer, and at least one more."""
     names = set(map(plain_name, cells))
     patterns = (
         *COLUMN_NAMES["question"],
@@ -44,7 +68,10 @@ def is_header(cells: Sequence[str], named: Mapping[str, str]) -> bool:
 
 
 def assign(columns: Sequence[str], named: Mapping[str, str]) -> Columns:
-    """`named` are the user's own choices, as in {"choices": "opa+opb"}. Raises ValueError."""
+    """The columns of each role. `named` are the user's own choices, as in {"choices": "opa+opb"}.
+
+    It raises ValueError if the layout is incomplete or ambiguous, or would show a seat the key.
+    """
     names = [name for name in map(plain_name, columns) if name]
     roles: Columns = {role: [] for role in COLUMN_NAMES}
     for role, text in named.items():
@@ -53,9 +80,9 @@ def assign(columns: Sequence[str], named: Mapping[str, str]) -> Columns:
                 raise ValueError(f'there is no column "{column:.60}". {suggest(column, columns)}')
             roles[role].append(plain_name(column))
     free = [name for name in names if not any(name in taken for taken in roles.values())]
-    for role in (role for role in COLUMN_NAMES if role not in named):
-        matches = ([name for name in free if re.fullmatch(pattern, name)] for pattern in COLUMN_NAMES[role])
-        roles[role] = sorted(next(filter(None, matches), []), key=lambda name: (len(name), name))
+    for role, patterns in COLUMN_NAMES.items():
+        if role not in named:
+            roles[role] = _first_matches(patterns, free)
 
     for role, taken in roles.items():
         if twice := [name for name in taken if names.count(name) > 1]:
@@ -74,35 +101,8 @@ def assign(columns: Sequence[str], named: Mapping[str, str]) -> Columns:
     return roles
 
 
-def _how_to_name(role: str) -> str:
-    return f"Name one, as in --task FILE:{role}=COLUMN."
-
-
-MAX_CHOICES = 26
-MAX_VIEWS = 64
-MAX_QUESTION_CHARACTERS = 100_000
-QUOTED = r"'(?:[^'\\]|\\.)*+'" + r'|"(?:[^"\\]|\\.)*+"'
-# As Python and NumPy print a list of strings, which is how pandas saves one in a CSV file.
-PRINTED_LIST = re.compile(rf"\[(?:\s*+(?:{QUOTED})\s*+,?)++\s*\]")
-
-
-@dataclass(frozen=True)
-class Draft:
-    place: str
-    id: str
-    domain: str
-    question: str
-    choices: list[str]  # with any blank ones, since a letter counts them
-    labels: list[str]  # the file's own for the choices, if it has any
-    keys: list[str]  # the answer as written. A free answer may have several right ones
-    decoys: list[str]
-    reading: str  # how the keys name a choice, if the layout settles that
-    common: list[str]
-    private: list[list[str]]
-
-
 def read_row(row: SheetRow, roles: Columns) -> Draft:
-    """Raises ValueError."""
+    """The question that a row holds. A row that holds no whole question raises ValueError."""
     if row.problem:
         raise ValueError(row.problem)
     cells = {role: [row.cells.get(name) for name in names] or [None] for role, names in roles.items()}
@@ -125,7 +125,7 @@ def read_row(row: SheetRow, roles: Columns) -> Draft:
         id=_text(cells["id"][0]),
         domain=_text(cells["domain"][0]).lower() or "general",
         question=_text(question),
-        choices=list(map(_text, listed)) if any(map(_text, listed)) else [],
+        choices=_unless_blank(list(map(_text, listed))),
         labels=labels,
         keys=keys,
         decoys=_several(cells["decoy"][0]),
@@ -135,6 +135,18 @@ def read_row(row: SheetRow, roles: Columns) -> Draft:
     )
     _require_whole(draft)
     return draft
+
+
+def _first_matches(patterns: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The names that match the first pattern that matches any, with choice2 before choice10."""
+    for pattern in patterns:
+        if matches := [name for name in names if re.fullmatch(pattern, name)]:
+            return sorted(matches, key=lambda name: (len(name), name))
+    return []
+
+
+def _how_to_name(role: str) -> str:
+    return f"Name one, as in --task FILE:{role}=COLUMN."
 
 
 def _require_whole(draft: Draft) -> None:
@@ -155,6 +167,11 @@ def _require_whole(draft: Draft) -> None:
             raise ValueError(f"it has {size:,} {what}, over the limit of {most:,}.")
 
 
+def _unless_blank(choices: list[str]) -> list[str]:
+    """A row whose choices are all blank asks for a free answer."""
+    return choices if any(choices) else []
+
+
 def _is_text(value: Any) -> bool:
     return isinstance(value, str)
 
@@ -165,31 +182,32 @@ def _text(value: Any) -> str:
     if not isinstance(value, str | int | float | Decimal):
         raise ValueError(f"it has {value!r:.60} where text should be.")
     text = str(value).replace("\r\n", "\n").strip()
-    if re.search("[\0\ud800-\udfff]", text):
+    if BROKEN_CHARACTER.search(text):
         raise ValueError(f"it has a broken character in {text!r:.60}.")
     return text
 
 
 def _several(value: Any) -> list[str]:
+    """The texts that are not blank, in a cell that holds one value or a list of them."""
     return [text for text in map(_text, value if isinstance(value, list) else [value]) if text]
 
 
 def _items(cell: Any) -> list[Any]:
-    """A list, a list that was saved as text, or the lines of a cell."""
+    """The items of a cell that holds a list, a list that was saved as text, or one item a line."""
     if isinstance(cell, list):
         return cell
     text = _text(cell)
-    with suppress(ValueError, RecursionError):
-        if isinstance(items := json.loads(text, parse_float=Decimal), list):
-            return items
-    with suppress(ValueError, SyntaxError):
-        if PRINTED_LIST.fullmatch(text):
-            return [ast.literal_eval(item) for item in re.findall(QUOTED, text)]
+    if text.startswith("["):
+        with suppress(ValueError, RecursionError):
+            return list(json.loads(text, parse_float=Decimal))
+        with suppress(ValueError, SyntaxError):
+            if PRINTED_LIST.fullmatch(text):
+                return [ast.literal_eval(item) for item in re.findall(QUOTED, text)]
     return [line for line in text.split("\n") if line.strip()]
 
 
 def _choices(cells: list[Any]) -> tuple[list[Any], list[str]]:
-    """Their texts, and their labels if they have any."""
+    """The texts of the choices in these cells, and their labels if they have any."""
     if len(cells) > 1:
         return cells, []
     [cell] = cells
@@ -205,7 +223,9 @@ def _choices(cells: list[Any]) -> tuple[list[Any], list[str]]:
     if items and all(isinstance(item, dict) for item in items):
         each = [{plain_name(name): value for name, value in item.items()} for item in items]
         return [item.get("text") for item in each], [_text(item.get("label")) for item in each]
-    return cell.split("|") if _is_text(cell) and items == [cell.strip()] else items, []
+    if _is_text(cell) and items == [cell.strip()]:  # they are all on one line
+        return cell.split("|"), []
+    return items, []
 
 
 def _facts(cell: Any) -> list[str]:
@@ -213,6 +233,6 @@ def _facts(cell: Any) -> list[str]:
 
 
 def _views(cells: list[Any]) -> list[list[str]]:
-    """Each of several columns is one view, and so is each item of a single column."""
+    """The private facts of each view. A view is one of several columns, or one item of a single column."""
     views = map(_facts, cells) if len(cells) > 1 else map(_several, _items(cells[0]))
     return [view for view in views if view]

@@ -1,9 +1,8 @@
-"""A file of questions as tasks. Every row is read and checked, however few are asked for."""
+"""Turning a file of questions into tasks. Every row is read and checked, however few are asked for."""
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from string import ascii_lowercase
@@ -15,6 +14,7 @@ from .rows import plain_name, read_sheet
 from .task import LONGEST_FREE_ANSWER, QuestionTask, has_decimal_comma, normalised
 
 KeyReading = Literal["text", "letter", "index", "number"]
+# The ways in which an answer can name a choice, in the words of a message.
 READINGS = {
     "text": "as text",
     "letter": "as a letter",
@@ -23,69 +23,6 @@ READINGS = {
     "label": "by its label",
 }
 SOLVED = "####"  # in GSM8K, it stands between a worked solution and the answer
-
-
-def _likely_readings(drafts: Sequence[Draft]) -> list[str]:
-    """Those that suit most of the rows whose layout leaves the reading open."""
-    rows = [draft for draft in drafts if draft.choices and not draft.reading]
-    fits = {way: sum(bool(_named(row, row.keys[0], way)) for row in rows) for way in READINGS}
-    # A 0, or the number of the last choice, shows where the counting starts.
-    for whole, other in (("index", "number"), ("number", "index")):
-        if fits[whole] == len(rows) > fits[other]:
-            fits[other] = 0
-    return [way for way, number in fits.items() if 2 * number > len(rows)] or ["text", "letter"]
-
-
-def _choice_of(draft: Draft, key: str, readings: Sequence[str]) -> str:
-    """Raises ValueError."""
-    found = {way: choice for way in readings if (choice := _named(draft, key, way))}
-    if len(set(found.values())) > 1:
-        ways = ", or ".join(f'"{choice:.40}" {READINGS[way]}' for way, choice in found.items())
-        options = "|".join(found)
-        raise ValueError(f'"{key:.40}" could be {ways}. Say which, as in --task FILE:key={options}.')
-    if not found:
-        choices = " | ".join(filter(None, draft.choices))
-        ways = " or ".join(READINGS[way] for way in readings)
-        raise ValueError(f'"{key:.40}", read {ways}, is not among its choices ({choices:.120}).')
-    return next(iter(found.values()))
-
-
-def _free_answer(key: str) -> str:
-    """Raises ValueError."""
-    answer = key.rpartition(SOLVED)[2].strip()
-    if not answer:
-        raise ValueError(f"it has no answer after {SOLVED}.")
-    if len(answer) > LONGEST_FREE_ANSWER or "\n" in answer:
-        raise ValueError(
-            f"its answer is no number or short text. End a worked solution with {SOLVED} ANSWER."
-        )
-    if has_decimal_comma(answer):
-        raise ValueError(
-            f'the comma in "{answer}" separates no thousands. Write a decimal with a point, and a list with '
-            "a space after each comma."
-        )
-    return normalised(answer)
-
-
-def _named(draft: Draft, key: str, reading: str) -> str:
-    """The choice that `key` names when it is read in that way, or else nothing."""
-    if reading == "text" and key in draft.choices:
-        return key
-    size = len(draft.choices)
-    names = {
-        "text": draft.choices,
-        "letter": ascii_lowercase,
-        "index": map(str, range(size)),
-        "number": map(str, range(1, size + 1)),
-        "label": draft.labels,
-    }[reading]
-    wanted = normalised(key if reading == "text" else key.strip("()"))
-    matches = {
-        choice for name, choice in zip(names, draft.choices, strict=False) if normalised(name) == wanted
-    }
-    return matches.pop() if len(matches) == 1 else ""
-
-
 PROBLEMS_SHOWN = 5  # problems in one message
 TELLING = 3  # so many answers in one place are a pattern
 # A choice such as "All of the above" or "Both A and C" makes sense only in the order that it was given in.
@@ -95,35 +32,43 @@ REFERS_TO_OTHERS = re.compile(r"(?i:\b(?:the|of) above\b)|\b[A-D]\)? (?:and|or|&
 def read_data_set(
     path: Path, named: Mapping[str, str], key: str | None, skip_bad: bool, notify: Notify
 ) -> list[QuestionTask]:
-    """`named` are the user's columns by role, and `key` is how answers name choices. Raises ValueError."""
+    """The file's questions, without repeats. A bad row raises ValueError, unless `skip_bad` leaves it out.
+
+    `named` are the user's columns by role, and `key` is how answers name choices.
+    """
     sheet = read_sheet(path, partial(is_header, named=named))
     if not (sheet.rows or sheet.columns):
         raise ValueError("it holds no table of questions.")
     roles = assign(sheet.columns, named)
-    problems: dict[str, str] = {}
-
-    @contextmanager
-    def blaming(place: str) -> Iterator[None]:
-        try:
-            yield
-        except ValueError as error:
-            problems[place] = str(error)
+    problems: dict[str, str] = {}  # by the place of the row
 
     drafts = []
     for row in sheet.rows:
-        with blaming(row.place):
+        try:
             drafts.append(read_row(row, roles))
+        except ValueError as error:
+            problems[row.place] = str(error)
     _require_choices(drafts)
-    likely, tasks = _likely_readings(drafts), {}
+
+    likely = _likely_readings(drafts)
+    tasks = {}
     for draft in drafts:
-        with blaming(draft.place):
-            readings = [way] if (way := key or draft.reading) else likely
+        settled = key or draft.reading
+        readings = [settled] if settled else likely
+        try:
             tasks[draft.place] = _task(path, draft, readings, shuffle=bool(roles["wrong"] or draft.private))
+        except ValueError as error:
+            problems[draft.place] = str(error)
     tasks, repeats = _without_repeats(_without_pattern(tasks, notify), problems)
 
     bad = [(row.place, problems[row.place]) for row in sheet.rows if row.place in problems]
-    if bad and not (skip_bad and tasks):
-        raise ValueError(_listed(bad) + _way_out(len(bad)) * bool(tasks))
+    if bad and not tasks:
+        raise ValueError(_listed(bad))
+    if bad and not skip_bad:
+        raise ValueError(
+            f"{_listed(bad)} Correct the file, or leave out {count(len(bad), 'row')} with "
+            "--task FILE:skip_bad=true."
+        )
     if not tasks:
         raise ValueError("it has a header and no questions.")
     if bad:
@@ -132,7 +77,7 @@ def read_data_set(
         notify(f"left out as repeats of earlier questions: {some(repeats)}.")
     if sheet.title:
         notify(f"taken for a title: {some(sheet.title)}.")
-    used = {"", *(name for names in roles.values() for name in names)}
+    used = {""}.union(*roles.values())  # a column with no name is not worth a note
     if unused := [column for column in sheet.columns if plain_name(column) not in used]:
         notify(f"no seat is sent these columns: {some(unused)}.")
     return list(tasks.values())
@@ -155,8 +100,72 @@ def _task(path: Path, draft: Draft, readings: Sequence[str], shuffle: bool) -> Q
     return _shuffled(task) if shuffle else task
 
 
+def _likely_readings(drafts: Sequence[Draft]) -> list[str]:
+    """The readings under which most answers name a choice, in the rows whose layout leaves that open."""
+    rows = [draft for draft in drafts if draft.choices and not draft.reading]
+    fits = {way: sum(bool(_named(row, row.keys[0], way)) for row in rows) for way in READINGS}
+    # A 0, or the number of the last choice, shows where the counting starts.
+    for whole, other in (("index", "number"), ("number", "index")):
+        if fits[whole] == len(rows) > fits[other]:
+            fits[other] = 0
+    return [way for way, number in fits.items() if 2 * number > len(rows)] or ["text", "letter"]
+
+
+def _choice_of(draft: Draft, key: str, readings: Sequence[str]) -> str:
+    """The one choice that `key` names under these readings. None, or several, raises ValueError."""
+    found = {way: choice for way in readings if (choice := _named(draft, key, way))}
+    if len(set(found.values())) > 1:
+        ways = ", or ".join(f'"{choice:.40}" {READINGS[way]}' for way, choice in found.items())
+        options = "|".join(found)
+        raise ValueError(f'"{key:.40}" could be {ways}. Say which, as in --task FILE:key={options}.')
+    if not found:
+        choices = " | ".join(filter(None, draft.choices))
+        ways = " or ".join(READINGS[way] for way in readings)
+        raise ValueError(f'"{key:.40}", read {ways}, is not among its choices ({choices:.120}).')
+    return next(iter(found.values()))
+
+
+def _named(draft: Draft, key: str, reading: str) -> str:
+    """The choice that `key` names when it is read in that way, or "" if it names no single one."""
+    if reading == "text" and key in draft.choices:
+        return key
+    size = len(draft.choices)
+    names = {
+        "text": draft.choices,
+        "letter": ascii_lowercase,
+        "index": map(str, range(size)),
+        "number": map(str, range(1, size + 1)),
+        "label": draft.labels,
+    }[reading]
+    wanted = normalised(key if reading == "text" else key.strip("()"))
+    matches = {
+        choice for name, choice in zip(names, draft.choices, strict=False) if normalised(name) == wanted
+    }
+    return matches.pop() if len(matches) == 1 else ""
+
+
+def _free_answer(key: str) -> str:
+    """The key of a question with no choices, normalised. One that no seat could match raises ValueError."""
+    answer = key.rpartition(SOLVED)[2].strip()
+    if not answer:
+        raise ValueError(f"it has no answer after {SOLVED}.")
+    if len(answer) > LONGEST_FREE_ANSWER or "\n" in answer:
+        raise ValueError(
+            f"its answer is no number or short text. End a worked solution with {SOLVED} ANSWER."
+        )
+    if has_decimal_comma(answer):
+        raise ValueError(
+            f'the comma in "{answer}" separates no thousands. Write a decimal with a point, and a list with '
+            "a space after each comma."
+        )
+    return normalised(answer)
+
+
 def _shuffled(task: QuestionTask) -> QuestionTask:
-    """The order depends on the words alone, so it says nothing of the key, and is the same in every run."""
+    """The task with its choices in an order that depends on their words alone.
+
+    So the order says nothing of the key, and is the same in every run.
+    """
     if any(map(REFERS_TO_OTHERS.search, task.outline)) and task.outline[0] not in task.truth:
         return task
     order = sorted(task.outline, key=lambda choice: _digest(task.report, choice))
@@ -168,10 +177,11 @@ def _digest(*parts: object) -> str:
 
 
 def _without_pattern(tasks: dict[str, QuestionTask], notify: Notify) -> dict[str, QuestionTask]:
-    """People who write their own questions often put the right answer first."""
+    """The tasks, shuffled if the right answer always stands first or last, as people tend to write it."""
     listed = [task for task in tasks.values() if task.outline]
-    ends = {"first": 0, "last": -1}.items()
-    for word, index in ends if len(listed) >= TELLING else ():
+    if len(listed) < TELLING:
+        return tasks
+    for word, index in (("first", 0), ("last", -1)):
         if all(task.outline[index] in task.truth for task in listed):
             notify(f"the right answer always stands {word}, so the choices are shuffled.")
             return {place: _shuffled(task) for place, task in tasks.items()}
@@ -181,24 +191,32 @@ def _without_pattern(tasks: dict[str, QuestionTask], notify: Notify) -> dict[str
 def _without_repeats(
     tasks: dict[str, QuestionTask], problems: dict[str, str]
 ) -> tuple[dict[str, QuestionTask], list[str]]:
-    """Published sets repeat some questions, and each would count twice. Also gives the repeats' places."""
+    """The tasks that repeat no earlier one, and the places of those that do.
+
+    Published sets repeat some questions, and each would count twice. A row that contradicts an earlier one,
+    or has its id, is added to `problems`.
+    """
     kept: dict[str, QuestionTask] = {}
-    repeats, first = [], dict[object, str]()
+    repeats = []
+    with_content: dict[object, str] = {}
+    with_name: dict[str, str] = {}
     for place, task in tasks.items():
         content = task.report, frozenset(task.outline), tuple(task.files.items()), task.views
-        if (earlier := first.get(content)) and kept[earlier].truth == task.truth:
+        earlier = with_content.get(content)
+        if earlier and kept[earlier].truth == task.truth:
             repeats.append(place)
         elif earlier:
             problems[place] = f"it repeats {earlier} with another answer."
-        elif earlier := first.get(task.name):
+        elif earlier := with_name.get(task.name):
             problems[place] = f"it has the id of {earlier}. To name questions by their words, use FILE:id=."
         else:
-            kept[place], first[content], first[task.name] = task, place, place
+            kept[place] = task
+            with_content[content] = with_name[task.name] = place
     return kept, repeats
 
 
 def _require_choices(drafts: Sequence[Draft]) -> None:
-    """With its choices unread, a question would be scored against a letter that no seat was shown."""
+    """Refuse a file whose choices were not found, or it would be scored by letters that no seat was shown."""
     letters = all(not one.choices and re.fullmatch(r"\(?[A-Ja-j]\)?", one.keys[0]) for one in drafts)
     if letters and not all(re.search(r"\b[Bb][.):]", one.question) for one in drafts):
         raise ValueError(
@@ -210,8 +228,4 @@ def _require_choices(drafts: Sequence[Draft]) -> None:
 def _listed(problems: Sequence[tuple[str, str]]) -> str:
     first = " ".join(f"{place}: {problem}" for place, problem in problems[:PROBLEMS_SHOWN])
     rest = [place for place, _ in problems[PROBLEMS_SHOWN:]]
-    return first + f" There are more on {some(rest)}." * bool(rest)
-
-
-def _way_out(rows: int) -> str:
-    return f" Correct the file, or leave out {count(rows, 'row')} with --task FILE:skip_bad=true."
+    return f"{first} There are more on {some(rest)}." if rest else first

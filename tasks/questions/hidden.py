@@ -19,6 +19,8 @@ ORDERS = list(permutations(range(3)))
 
 
 class ProfileDials(BaseModel):
+    """What a user can set about hidden profiles, as in --task hidden:views=4."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     common: int = Field(2, ge=2, le=11)  # facts for the decoy, which every seat has
@@ -41,12 +43,12 @@ class ProfileDials(BaseModel):
 
     @property
     def label(self) -> str:
-        """Whatever is not default, since tasks that differ must have different names."""
+        """The part of a task's name that lists each dial not at its default, to tell such tasks apart."""
         return "".join(f"-{name}{value}" for name, value in self.model_dump(exclude_defaults=True).items())
 
 
 class Cast(NamedTuple):
-    """A setting, with one set of three names."""
+    """One setting of settings.toml, with one of its sets of three names."""
 
     domain: str
     question: str
@@ -55,21 +57,22 @@ class Cast(NamedTuple):
 
 
 def generate(dials: ProfileDials, number: int) -> QuestionTask:
-    """A task depends on its number, and not on how many are made.
+    """One hidden profile. It depends on its dials and its number, and not on how many are made.
 
     The casts take turns. Each six tasks of a cast have every order of the truth, the decoy and the third
     option once, and give each name each part twice. Each 36 pair every order with every way to name them.
     """
-
     turn, which = divmod(number, len(_casts()))
-    cast, (cycle_number, step) = _casts()[which], divmod(turn, 36)
+    cast = _casts()[which]
+    cycle_number, step = divmod(turn, 36)
     order = shuffled(ORDERS, dials.seed, "order", which, cycle_number)[step % 6]
     naming = shuffled(ORDERS, dials.seed, "names", which, cycle_number)[(step + step // 6) % 6]
     truth, decoy, third = parts = [cast.names[index] for index in naming]
 
     merits = cycle(shuffled(cast.merits, dials.seed, "merits", number))
-    sizes = (truth, dials.private), (decoy, dials.common), (third, dials.third)
-    private, misleading, others = ([f"{name} {next(merits)}." for _ in range(size)] for name, size in sizes)
+    private = [f"{truth} {next(merits)}." for _ in range(dials.private)]
+    misleading = [f"{decoy} {next(merits)}." for _ in range(dials.common)]
+    others = [f"{third} {next(merits)}." for _ in range(dials.third)]
     task = QuestionTask.of(
         name=f"hidden{dials.label}-{number + 1:03}",
         question=f"{cast.question} {RULE}",
@@ -87,14 +90,13 @@ def generate(dials: ProfileDials, number: int) -> QuestionTask:
 
 
 def prove(task: Task) -> list[TaskClaim]:
-    """Counts every option's good points in every view, from the words that seats are sent."""
+    """Check a profile's claims by counting each option's good points, in the words that seats are sent."""
     about = {name: [option for option in task.outline if option in fact] for name, fact in task.files.items()}
 
     def leads(text: str, view: Iterable[str], wanted: tuple[str, ...]) -> TaskClaim:
         points = Counter(option for name in view for option in about[name])
-        leaders = tuple(
-            option for option in task.outline if points[option] == max(points.values(), default=0)
-        )
+        most = max(points.values(), default=0)
+        leaders = tuple(option for option in task.outline if points[option] == most)
         tally = ", ".join(f"{option} {points[option]}" for option in task.outline)
         return TaskClaim(text, None if leaders == wanted else f"the points are {tally}.")
 

@@ -176,3 +176,33 @@ def test_the_task_commands_take_a_file(cli):
     assert "Clue 3 of 4 is known.  3" in cli("task", "show", "profiles.json").out
     assert "2 tasks" in cli("task", "check", "profiles.json").out
     assert json.loads(cli("task", "show", "profiles.json", "--json").out)[0]["truth"] == ["Valley"]
+
+
+def test_a_parquet_file_gives_the_same_tasks_however_it_is_packed():
+    import polars
+
+    rows = [
+        {"question": f"Q{n}", "choices": {"text": ["x", "y"], "label": ["1", "2"]}, "answer": str(n % 2 + 1)}
+        | {"subject": "art" if n % 3 else None}
+        for n in range(1100)  # more than one batch of the reader's
+    ]
+    wanted = read(str(write("q.jsonl", rows)))
+    frame = polars.DataFrame(rows).with_columns(polars.col("subject").cast(polars.Categorical))
+    for compression in ("snappy", "zstd", "gzip"):
+        frame.write_parquet("q.parquet", compression=compression, row_group_size=400)
+        assert read("q.parquet") == wanted
+
+
+def test_a_parquet_map_holds_choices_and_no_unused_column_spoils_a_row():
+    """pyarrow wrote the file. It has a second answer, A, and a date that is too late for Python."""
+    Path("q.parquet").write_bytes(Path(__file__).with_name("odd.parquet").read_bytes())
+    [task] = read("q.parquet", notes := [])
+    assert (task.outline, task.truth) == (("Oslo", "Rome"), ("Rome",))
+    assert notes == ["in q.parquet, no seat is sent these columns: answer_1, due."]
+
+
+def test_a_damaged_parquet_file_is_refused(run):
+    whole = write("q.parquet", LAYOUTS["gsm8k.parquet"]).read_bytes()
+    for content in (b"", whole[:-20], whole[:4] + bytes(40) + whole[44:], b"PAR1" + bytes(40) + b"PAR1"):
+        Path("q.parquet").write_bytes(content)
+        assert run("--task", "q.parquet").refused("q.parquet: it cannot be read as Parquet")
