@@ -10,7 +10,7 @@ from .errors import DeliberationError
 
 
 def seen_from(folder: Path, path: Path) -> str:
-    """The last part is kept even if it is a link, since things are named by it."""
+    """The path relative to `folder`. Its last part is kept even if it is a link, since it names things."""
     path = path.expanduser()
     real = path.resolve() if path.name in ("", "..") else path.parent.resolve() / path.name
     return os.path.relpath(real, folder.resolve())
@@ -18,7 +18,7 @@ def seen_from(folder: Path, path: Path) -> str:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Gives a draft to write, which then takes the place of `path`.
+    """Give a draft to write, which then takes the place of `path`.
 
     After a kill or on a full disk, the old file is still whole. A failure raises DeliberationError.
     """

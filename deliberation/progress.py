@@ -17,7 +17,7 @@ PACE_KNOWN_AFTER = 10  # seconds
 
 
 class Bar(Progress):
-    """While it is live, lines that are printed to standard error appear above it."""
+    """A progress bar. While it is live, lines that are printed to standard error appear above it."""
 
     def __init__(self, log_every: float) -> None:
         console = Console(stderr=True, markup=False, emoji=False, highlight=False)
@@ -35,7 +35,7 @@ class Bar(Progress):
         )
 
     def show(self, done: float, total: float, text: str, status: str = "", urgent: bool = False) -> None:
-        """A log gets a line only now and then, or at once if it is `urgent`."""
+        """Update the bar. A log gets a line only now and then, or at once if it is `urgent`."""
         [task] = self.tasks
         if done > task.completed:
             if self.first_step is None:

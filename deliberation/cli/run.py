@@ -12,7 +12,7 @@ from . import options
 from .options import option
 
 if TYPE_CHECKING:
-    from ..engine.runner import Outcome
+    from ..engine.runner import Invocation
     from ..settings.settings import Settings
 
 NOT_SETTINGS = ("config", "dry_run", "reply_tokens", "pilot")
@@ -141,7 +141,7 @@ def run(
 
 def run_or_price(
     settings: "Settings", dry_run: bool, reply_tokens: int | None, pilot: Path | None = None
-) -> "Outcome | None":
+) -> "Invocation | None":
     """Run the experiment, or print its price if this is a dry run. A dry run gives None."""
     from ..commands.running import run_settings
     from ..cost.dry_run import dry_run as foresee
@@ -174,19 +174,19 @@ def run_or_price(
     return run_settings(settings, lambda line: note(f"note: {line}"), progress=True)
 
 
-def exit_status(outcome: "Outcome", folder: Path | None) -> int:
+def exit_status(outcome: "Invocation", folder: Path | None) -> int:
     """Say what is left, and how to go on. `folder` is given if `run FOLDER` would do just that."""
     from ..text import count
     from .terminal import note
 
-    if isinstance(outcome.stopped_by, Exception):
-        raise outcome.stopped_by
+    if isinstance(outcome.cancelled_by, Exception):
+        raise outcome.cancelled_by
     if not outcome.incomplete:
         return int(outcome.no_valid_turn)
     causes = [(state, cause, n) for (state, cause), n in outcome.incomplete.most_common() if cause]
     for state, cause, n in causes[:5]:
         note(f"{count(n, 'run')} {state}: {cause}")
-    how = "Stopped, with" if outcome.stopped_by else "That leaves"
+    how = "Stopped, with" if outcome.cancelled_by else "That leaves"
     again, advice = "the same command with", "To go on, run the same command again."
     if folder:
         again = f"deliberate run {shlex.quote(str(folder))}"

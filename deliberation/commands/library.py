@@ -33,8 +33,8 @@ def run(config: Folder | None = None, *, progress: bool = True, **settings: Any)
 
     resolved = read_settings(Path(config).expanduser() if config else None, settings)
     outcome = run_settings(resolved, _warn, progress)
-    if outcome.stopped_by:
-        raise outcome.stopped_by
+    if outcome.cancelled_by:
+        raise outcome.cancelled_by
     if missing := outcome.incomplete.total():
         warnings.warn(f"{missing} runs are not complete. See their `status` and `cause`.", stacklevel=2)
     return Experiment(resolved.folder)

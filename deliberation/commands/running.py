@@ -3,14 +3,14 @@
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from ..engine.runner import Outcome, run_experiment
+from ..engine.runner import Invocation, run_experiment
 from ..settings.settings import Settings
 from ..store.facts import Facts, read_facts
 from ..store.stopping import StoppingRule
 from ..text import Notify
 
 
-def run_settings(settings: Settings, notify: Notify, progress: bool) -> Outcome:
+def run_settings(settings: Settings, notify: Notify, progress: bool) -> Invocation:
     return run_experiment(settings, notify, progress, _look)
 
 

@@ -1,12 +1,39 @@
-"""The calls that one replicate still needs, at the fewest and at the most. A gate decides which."""
+"""The calls that the rest of an experiment needs, and what they should cost.
 
-from collections.abc import Sequence
+Each is a range, since a gate decides which calls are made, and a model how long its replies are. Its two ends
+are called the bottom and the top.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache, partial
 from itertools import product
+from math import ceil, inf
 from typing import NamedTuple
 
-from ..protocol.condition import Condition
+from ..planning.plan import Group, Plan
+from ..protocol.condition import Condition, condition_of
 from ..protocol.policies import Shares
-from ..protocol.rehearsal import Call, Rehearsal, Sketch
+from ..protocol.rehearsal import Call, Rehearsal, Sketch, Versions, versions_of
+from ..protocol.request import Request, Run, Usage
+from ..protocol.tools import LOOKS_A_STEP, first_steps, steps_in
+from ..providers.names import provider_of
+from ..store.journal import Journal
+from ..store.playthrough import Playthrough
+from ..store.usage import Measured
+from ..tasks.code.tools import LONGEST_RESULT
+from ..tasks.task import Task
+from .terms import Terms
+
+ASKING_FOR_A_PATCH = 100  # tokens
+UNKNOWN_REPLY = (150, 1500)  # tokens, for a model that has not answered yet
+SPREAD = 0.05  # around a stated length
+STORED_SPREAD = 0.15  # around the stored mean, since replies change with the round and the task
+TOKEN_SPREAD = 0.1  # around the stored characters to a token
+HIT_SPREAD = 0.25  # around the stored fraction of calls that read the cache
+BATCH_HITS = 0.3  # the least that Anthropic calls typical of a batch
+STEP_SPREAD = 0.15  # around the stored steps with tools, and what each brought back
 
 
 class Position(NamedTuple):
@@ -23,7 +50,247 @@ class Position(NamedTuple):
 Calls = dict[object, tuple[Call, Sketch]]  # by key, each with one of the runs that make it
 
 
+class Lengths(NamedTuple):
+    """The tokens of a reply. Thinking is billed, and is not part of what later prompts quote."""
+
+    billed: float
+    quoted: float
+
+
+class Tokenizer(NamedTuple):
+    """How text becomes tokens. Claude's tokenizer is not public, so each end of a range assumes one."""
+
+    characters: float  # to a token
+    preamble: int  # tokens that the API adds to explain a schema
+    follow_up: int  # tokens of our own in each later message
+    part: float  # of a scratchpad, when less than the whole is shared
+
+
+class Exploring(NamedTuple):
+    """What a seat does with tools, on average. It takes no more steps than it may."""
+
+    first_steps: float  # in round 1
+    later_steps: float
+    result: float  # characters that a step brings back
+    scratchpad: float = 1  # its length, over the mean of all replies. Those that ask for tools are shorter
+
+
+class Assumptions(NamedTuple):
+    """What one end of a range assumes."""
+
+    top: bool  # then gates fork as early, and share as often, as they can
+    tokenizer: Tokenizer
+    exploring: Exploring
+    hits: float  # the fraction of calls that read the cache. The others pay for it, and save nothing
+    reply: Lengths = Lengths(0, 0)
+    attempts: float = 1  # for each turn
+
+
+BOTTOM = Assumptions(False, Tokenizer(4.5, 0, 10, 0.1), Exploring(0, 0, 0), hits=1)
+# Current Claude models take about 2.5 characters to a token.
+TOP = Assumptions(
+    True, Tokenizer(2.4, 200, 45, 1), Exploring(inf, inf, LOOKS_A_STEP * LONGEST_RESULT), hits=0
+)
+
+
+class _Shape(NamedTuple):
+    """The tokens of one call's prompt."""
+
+    old: float  # sent before, in this conversation
+    own: float  # the seat's last reply
+    new: float
+    twin: bool  # another call in the round is the same up to the end of `own`
+    closing: bool
+
+
+class Forecaster:
+    """The calls and dollars still to come for each replicate of a plan."""
+
+    def __init__(
+        self, plan: Plan, terms: Terms, journal: Journal | None, sent: Collection[bytes] = ()
+    ) -> None:
+        """`sent` are the keys of calls in open batches, which need not be made again."""
+        self.plan, self.terms, self.journal, self.sent = plan, terms, journal, sent
+        self.conditions = plan.settings.conditions
+        self.seated: dict[str, list[str]] = {}  # by a run's model: all the models that hold seats in its runs
+        for spec in plan.settings.specs:
+            names = [name for one in self.conditions for name in one.models(spec.name)]
+            self.seated[spec.name] = list(dict.fromkeys(names))
+        self.models_begun = journal.models_asked() if journal else set()
+        self.replicates_begun = journal.replicates() if journal else 0
+        asked = {one.label for one in self.conditions}
+        self.others = [condition_of(one) for one in journal.labels() if one not in asked] if journal else []
+        self._opening = cache(self._opening_characters)
+        self._tasks = cache(self._tasks_by_versions)
+        sampling = plan.design.sampling
+        self._calls = cache(
+            partial(calls_to_come, Rehearsal(plan.prompts, sampling.independent, sampling.patches))
+        )
+        self._cost = cache(self._priced)
+        self._rate = cache(lambda model: journal.highest_rate(model) if journal else 1.0)
+
+    def positions(self, group: Group) -> tuple[Position, ...]:
+        """Where the runs that are asked for stand, and the complete ones whose calls they may share."""
+        model, unit, replicate = group
+        journal, sampling = self.journal, self.plan.design.sampling
+        begun = replicate < self.replicates_begun and not self.models_begun.isdisjoint(self.seated[model])
+        positions, complete = [], []
+        for versions, task in self._tasks(unit, self._rotation(group)).items():
+            asked = self.plan.conditions_on(task) if task in self.plan.units[unit] else []
+            if not (journal and begun):
+                positions += [Position(Sketch(model, condition, versions)) for condition in asked]
+                continue
+            for condition in self.conditions + self.others:
+                run = Run(model, task, condition, replicate, sampling)
+                sketch = Sketch(model, condition, versions)
+                if journal.status(run)[0] == "complete":
+                    complete.append((run, sketch))
+                elif condition in asked:
+                    play = Playthrough(run, self.plan.prompts, journal, record=False)
+                    positions.append(self._position(sketch, play))
+        if journal and positions:
+            for run, sketch in complete:
+                shares = journal.shares(run)
+                if run.patches:
+                    shares += (False,)
+                positions.append(Position(sketch, shares, _every_seat(run)))
+        return tuple(positions)
+
+    def calls(self, positions: tuple[Position, ...], top: bool) -> Counter[str]:
+        """The number of calls still to come, by model. At the top, seats take every step that they may."""
+        numbers: Counter[str] = Counter()
+        for call, _ in self._calls_at(positions, top).values():
+            numbers[call.model] += 1 + call.steps if top else 1
+        return numbers
+
+    def cost(self, group: Group, positions: tuple[Position, ...], model: str, end: Assumptions) -> float:
+        """The dollars that one model's seats should still cost in this replicate, at one end of the range."""
+        return self._cost(group[1], self._rotation(group), positions, model, end)
+
+    def _calls_at(self, positions: tuple[Position, ...], top: bool) -> Calls:
+        fewest, most = self._calls(positions)
+        return most if top else fewest
+
+    def _rotation(self, group: Group) -> int:
+        """The first replicate in which the seats hold the same views as in this one."""
+        _, unit, replicate = group
+        return replicate % len(self.plan.units[unit][0].views)
+
+    def _tasks_by_versions(self, unit: str, replicate: int) -> dict[Versions, Task]:
+        """The tasks of a unit. A set's stored tasks count even if not asked for, since they share calls."""
+        tasks = self.plan.units[unit]
+        if tasks[0].set:
+            tasks = [task for task in self.plan.design.tasks.values() if task.unit == unit]
+        return {versions_of(task, tasks, replicate): task for task in tasks}
+
+    def _position(self, sketch: Sketch, play: Playthrough) -> Position:
+        run, missing = play.run, play.catch_up()
+        if any(request.run.condition.label != run.condition.label for request in missing):
+            return Position(sketch)  # it waits for its pilot
+        lacking = {request.seat for request in missing if request.key not in self.sent}
+        shares = (*play.shares, False) if play.has_closed else play.shares
+        return Position(sketch, shares, _every_seat(run) - lacking)
+
+    def _priced(
+        self, unit: str, replicate: int, positions: tuple[Position, ...], model: str, end: Assumptions
+    ) -> float:
+        price, output = self.terms.prices[model], round(end.reply.billed)
+        batched = self.terms.spending.batch and provider_of(model).batches
+        calls = self._calls_at(positions, end.top)
+        calls = {key: one for key, one in calls.items() if one[0].model == model}
+        total = 0.0
+        for shape, chance in self._shapes(unit, replicate, calls, end):
+            old, own, new = map(round, shape[:3])
+            miss = Usage(old, own + new, 0, output)
+            if not old:  # an opening, which another replicate may have cached, or a patch
+                hit = miss if end.top else Usage(0, 0, new, output)
+            elif shape.closing:
+                hit = Usage(own + new, 0, old, output)
+            elif shape.twin:
+                hit = Usage(0, new, old + own, output)
+            else:
+                hit = Usage(0, new + own, old, output)
+            plain = price.of(Usage(old + own + new, 0, 0, output), batched)
+            on_hit = price.of(hit, batched) if end.top else min(price.of(hit, batched), plain)
+            total += chance * (end.hits * on_hit + (1 - end.hits) * max(price.of(miss, batched), plain))
+        return total * end.attempts * self._rate(model)
+
+    def _shapes(
+        self, unit: str, replicate: int, calls: Calls, end: Assumptions
+    ) -> Iterator[tuple[_Shape, float]]:
+        """Each call's prompt, with the chance that it is sent.
+
+        A peer's scratchpad is taken to be as long as one's own.
+        """
+        tasks, followed = self._tasks(unit, replicate), set()
+        tokenizer, exploring, reply = end.tokenizer, end.exploring, end.reply.quoted
+        results = exploring.result / tokenizer.characters + tokenizer.follow_up
+        for call, (_, condition, versions) in calls.values():
+            characters = self._opening(tasks[versions].name, condition, call.seat, replicate)
+            opening = characters / tokenizer.characters + tokenizer.preamble
+            at_first = first_steps(tasks[versions], condition.team)
+            peer = reply * (exploring.scratchpad if at_first else 1)
+            if condition.team.share != "whole":
+                peer *= tokenizer.part
+            heard = [tokenizer.follow_up + peers * peer for peers in call.heard]
+            # By round, each of our messages: its tokens and its chance. The seat replies to each.
+            rounds = []
+            for number, tokens in enumerate([opening, *heard], 1):
+                wanted = exploring.first_steps if number == 1 else exploring.later_steps
+                steps = min(wanted, steps_in(number, at_first))
+                with_tools = [(results, min(steps - taken, 1)) for taken in range(ceil(steps))]
+                rounds.append([(tokens, 1.0), *with_tools])
+            before = sum((tokens + reply) * chance for sent in rounds[:-1] for tokens, chance in sent)
+            for tokens, chance in rounds[-1]:
+                if call.for_patch:  # its schema is another, so the cache holds nothing of it
+                    yield _Shape(0, 0, before + tokens + ASKING_FOR_A_PATCH, False, True), chance
+                elif before:
+                    yield (
+                        _Shape(before - reply, reply, tokens, call.follows in followed, call.closing),
+                        chance,
+                    )
+                else:
+                    yield _Shape(0, 0, opening, False, call.closing), chance
+                before += tokens + reply
+            followed.add(call.follows)
+
+    def _opening_characters(self, name: str, condition: Condition, seat: int, replicate: int) -> int:
+        task = self.plan.design.tasks[name]
+        opening = self.plan.prompts.opening(task, condition, seat, replicate)
+        request = Request(Run("", task, condition, replicate, self.plan.design.sampling), seat, 1, ())
+        return len(opening) + len(json.dumps(request.schema))
+
+
+def assume(
+    measured: Measured | None, source: str, stated: int | None, room: int
+) -> tuple[Assumptions, Assumptions, str]:
+    """The assumptions of the bottom and of the top, and the length of a reply in words.
+
+    `source` says where `measured` is from.
+    """
+    ends = []
+    for end, sign, unknown in zip((BOTTOM, TOP), (-1, 1), UNKNOWN_REPLY, strict=True):
+        if stated:
+            billed = quoted = stated * (1 + sign * SPREAD)
+        elif measured:
+            visible = measured.reply_characters / (measured.characters or end.tokenizer.characters)
+            scale = 1 + sign * STORED_SPREAD
+            billed, quoted = measured.reply_tokens * scale, min(measured.reply_tokens, visible) * scale
+        else:
+            billed = quoted = min(unknown, room)
+        end = _narrowed(end, measured, sign) if measured else end
+        ends.append(end._replace(reply=Lengths(billed, quoted)))
+    bottom, top = ends
+    if stated:
+        return bottom, top, f"{stated:,} (stated)"
+    if measured:
+        return bottom, top, f"{measured.reply_tokens:,.0f} ({source})"
+    return bottom, top, f"{bottom.reply.billed:,} to {top.reply.billed:,} (assumed)"
+
+
 def calls_to_come(rehearsal: Rehearsal, positions: Sequence[Position]) -> tuple[Calls, Calls]:
+    """The calls that one replicate still needs, at the fewest and at the most. A gate decides which."""
+
     def rounds(sketch: Sketch, shares: Shares, rest: bool = False) -> list[list[Call]]:
         return rehearsal.rounds(sketch, _padded(shares, sketch.condition.rounds, rest))
 
@@ -48,7 +315,7 @@ def calls_to_come(rehearsal: Rehearsal, positions: Sequence[Position]) -> tuple[
             continue
         paths = (path(sketch, way) for way in sorted(taken) if way[: len(sure)] == sure)
         fewest |= min(paths, key=lambda calls: len(calls.keys() - fewest))
-        for call, _ in path(sketch, sure, True).values():
+        for call, _ in path(sketch, sure, rest=True).values():
             played = len(call.heard)
             if call.key in certain and (_decisions(call) <= len(sure) or not any(call.heard)):
                 continue
@@ -62,19 +329,44 @@ def calls_to_come(rehearsal: Rehearsal, positions: Sequence[Position]) -> tuple[
     return _without(fewest, stored), _without(most, stored)
 
 
+def _narrowed(end: Assumptions, measured: Measured, sign: int) -> Assumptions:
+    """The assumptions of one end, drawn in to a spread around what was measured."""
+    if measured.characters:  # which takes in what the API adds to a prompt
+        characters = measured.characters * (1 - sign * TOKEN_SPREAD)
+        end = end._replace(tokenizer=end.tokenizer._replace(characters=characters, preamble=0))
+    if measured.hits is not None:
+        most = BATCH_HITS if end.top and measured.hits_are_live else 1
+        end = end._replace(hits=min(max(measured.hits - sign * HIT_SPREAD, 0), most))
+    if tools := measured.tools:
+        scale = 1 + sign * STEP_SPREAD
+        later = end.exploring.later_steps if tools.later_steps is None else tools.later_steps * scale
+        longer = tools.scratchpad_characters / max(measured.reply_characters, 1)
+        end = end._replace(
+            exploring=Exploring(tools.first_steps * scale, later, tools.result_characters * scale, longer)
+        )
+    return end._replace(attempts=measured.attempts) if end.top else end
+
+
+def _every_seat(run: Run) -> frozenset[int]:
+    return frozenset(range(len(run.condition.seats)))
+
+
 def _decisions(call: Call) -> int:
-    """How many come before it."""
-    return len(call.heard) - call.for_patch
+    """The number of decisions that come before a call."""
+    return len(call.heard) - 1 if call.for_patch else len(call.heard)
 
 
 def _known(condition: Condition, shares: Shares) -> Shares:
-    """The decisions that are made, or sure to be."""
+    """A run's decisions that are made, or sure to be."""
     if condition.fixed:
         return condition.schedule
-    return shares[: condition.rounds] or (False,) * bool(condition.gate and condition.rounds)
+    if not shares and condition.gate and condition.rounds:
+        return (False,)  # a gate is shut in round 1
+    return shares[: condition.rounds]
 
 
 def _padded(shares: Shares, rounds: int, rest: bool) -> Shares:
+    """The decisions so far, followed by `rest` in each round that remains."""
     return (shares + (rest,) * rounds)[:rounds]
 
 

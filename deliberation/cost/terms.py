@@ -2,7 +2,6 @@
 
 import math
 import sqlite3
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ..errors import InputError
@@ -11,7 +10,7 @@ from ..providers.prices import Price, StatedPrice, dollars
 from ..settings.settings import Settings
 from ..store.design import Spending, read_spending
 from ..store.ledger import models_sent
-from ..text import suggest
+from ..text import Notify, suggest
 
 
 @dataclass(frozen=True)
@@ -20,8 +19,8 @@ class Terms:
     prices: dict[str, Price]  # by model, where known
 
 
-def spending_terms(settings: Settings, db: sqlite3.Connection | None, notify: Callable[[str], None]) -> Terms:
-    """Raises InputError, having changed nothing."""
+def spending_terms(settings: Settings, db: sqlite3.Connection | None, notify: Notify) -> Terms:
+    """The cap and the prices that now hold. Raises InputError, having changed nothing."""
     before = read_spending(db) if db else Spending()
     sent = models_sent(db) if db else {}
     charged = {name: priced for name, priced in sent.items() if provider_of(name).paid}
@@ -32,8 +31,10 @@ def spending_terms(settings: Settings, db: sqlite3.Connection | None, notify: Ca
     if cap is None and before.budget is not None:
         cap = before.budget
         notify(f"this experiment keeps its budget of {dollars(cap)}. To lift it: --budget none")
-    cap = None if cap == math.inf else cap
-    if cap is not None and (own := [spec.name for spec in settings.all_specs if spec.provider.spends_unseen]):
+    if cap == math.inf:
+        cap = None
+    own = [spec.name for spec in settings.all_specs if spec.provider.spends_unseen]
+    if cap is not None and own:
         notify(f"the budget does not cap what your own code spends: {', '.join(own)}.")
 
     prices = {}
@@ -56,19 +57,23 @@ def spending_terms(settings: Settings, db: sqlite3.Connection | None, notify: Ca
 def price_of(model: str, stated: StatedPrice | None = None) -> Price | None:
     spec = parse_model(model)
     provider = spec.provider
-    price = (
-        stated.price(provider.cache_rates) if stated else provider.list_price and provider.list_price(spec.id)
-    )
+    price = None
+    if stated:
+        price = stated.price(provider.cache_rates)
+    elif provider.list_price:
+        price = provider.list_price(spec.id)
     return replace(price, surcharge=provider.surcharge) if price else None
 
 
 def how_to_state(model: str) -> str:
+    """The sentence that tells a user how to give this model's price."""
     spec = parse_model(model)
     name = spec.short_name if spec.id.startswith(spec.provider.bare_ids) else model
     return f"State it in dollars a million tokens: --price {name}=INPUT/OUTPUT"
 
 
 def _by_model(given: dict[str, StatedPrice], asked: list[str], known: list[str]) -> dict[str, StatedPrice]:
+    """The given prices, each under its model's name. One with no name is for the only paid model."""
     prices = {}
     for name, price in given.items():
         if not asked and name not in known:

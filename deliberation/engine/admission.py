@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from ..cost.estimate import TOP, Estimator, Lengths
+from ..cost.forecast import TOP, Forecaster, Lengths
 from ..planning.plan import Group, Plan, group_of
 from ..protocol.request import Run
 from ..providers.client import RejectedError, TransientError
@@ -20,7 +20,7 @@ MARGIN = 1.25  # on the mean length of a reply
 
 
 class CostLine(NamedTuple):
-    """A replicate's cost at the top of its range, as a line in the length of a reply."""
+    """A replicate's cost at the top of its range, as a straight line in the length of a reply."""
 
     fixed: float = 0
     a_token: float = 0
@@ -33,14 +33,15 @@ CostLines = dict[str, CostLine]  # by model
 
 
 class Admission:
-    """Replicates are let in in one order for all models, so that what the money buys stays balanced.
+    """The gate that lets replicates in, in one order for all models, so that what is bought stays balanced.
 
     With none open the next is always let in. So the money gets used, and only that one can be left short.
     """
 
-    def __init__(self, groups: Iterable[Group], budget: Budget, estimator: Estimator) -> None:
-        self.budget, self.estimator = budget, estimator
-        self.waiting = iter(group for group in groups if budget.cap < math.inf and self._priced(group[0]))
+    def __init__(self, groups: Iterable[Group], budget: Budget, forecaster: Forecaster) -> None:
+        self.budget, self.forecaster = budget, forecaster
+        capped = budget.cap < math.inf
+        self.waiting = (group for group in groups if capped and self._priced(group[0]))
         self.open: dict[Group, CostLines] = {}
         self.sums = dict.fromkeys(budget.prices, CostLine())
         self.next = self._draw()
@@ -52,7 +53,8 @@ class Admission:
             group, costs = self.next
             if self.open and self._needed(costs) > self.budget.left:
                 return False
-            self.open[group], self.sums = costs, self._with(costs)
+            self.open[group] = costs
+            self.sums = self._with(costs)
             self.next = self._draw()
         return True
 
@@ -62,18 +64,17 @@ class Admission:
             self.budget.billed_for.pop(group, None)
 
     def _priced(self, model: str) -> list[str]:
-        """The paid models in the runs of this one."""
-        return [name for name in self.estimator.seated[model] if name in self.budget.prices]
+        """The models with a price that hold seats in the runs of this model."""
+        return [name for name in self.forecaster.seated[model] if name in self.budget.prices]
 
     def _draw(self) -> tuple[Group, CostLines] | None:
+        """The next replicate that waits to be let in, with what it should cost."""
         if (group := next(self.waiting, None)) is None:
             return None
-        positions, costs = self.estimator.positions(group), {}
+        positions, costs = self.forecaster.positions(group), {}
         for model in self._priced(group[0]):
-            short, long = (
-                self.estimator.cost(group, positions, model, TOP._replace(reply=Lengths(n, n)))
-                for n in (0, 1000)
-            )
+            short = self.forecaster.cost(group, positions, model, TOP._replace(reply=Lengths(0, 0)))
+            long = self.forecaster.cost(group, positions, model, TOP._replace(reply=Lengths(1000, 1000)))
             costs[model] = CostLine(short, (long - short) / 1000)
         return group, costs
 
@@ -81,27 +82,32 @@ class Admission:
         return self.sums | {model: self.sums[model].plus(line, sign) for model, line in costs.items()}
 
     def _needed(self, costs: CostLines) -> float:
+        """The dollars that should finish the open replicates and one more with these costs."""
         sums = self._with(costs)
         expected = sum(line.fixed + line.a_token * self._reply(name) for name, line in sums.items())
         return max(expected - sum(self.budget.billed_for.values()), 0) + self.budget.largest_hold
 
     def _reply(self, model: str) -> float:
+        """The tokens that a reply of this model is assumed to take."""
         if ordinary := self.budget.ordinary_reply(model):
             return MARGIN * ordinary
-        return self.estimator.plan.settings.room_for(model)
+        return self.forecaster.plan.settings.room_for(model)
 
 
 class ActiveRuns:
-    def __init__(self, plan: Plan, budget: Budget, estimator: Estimator) -> None:
+    """The runs of a plan that are not yet complete. Live calls and batches both start and end them here."""
+
+    def __init__(self, plan: Plan, budget: Budget, forecaster: Forecaster) -> None:
         self.plan, self.journal = plan, budget.ledger.journal
-        self.tally, self.stop = budget.tally, budget.stop
+        self.tally, self.cancellation = budget.tally, budget.cancellation
         self.open_runs = Counter(map(group_of, self.runs(None)))
-        self.admission = Admission(list(self.open_runs), budget, estimator)
+        self.admission = Admission(list(self.open_runs), budget, forecaster)
         self.ranks = count()
         self.tally.runs += len(plan)
         self.tally.runs_ended += len(plan) - self.open_runs.total()
-        for positions, groups in Counter(map(estimator.positions, self.open_runs)).items():
-            fewest, most = (estimator.calls(positions, top).total() for top in (False, True))
+        for positions, groups in Counter(map(forecaster.positions, self.open_runs)).items():
+            fewest = forecaster.calls(positions, top=False).total()
+            most = forecaster.calls(positions, top=True).total()
             self.tally.calls_expected += groups * (fewest + most) // 2
 
     def runs(self, model: str | None) -> Iterator[Run]:
@@ -111,8 +117,8 @@ class ActiveRuns:
         return self.admission.allows(run)
 
     async def start(self, run: Run) -> Playthrough:
-        """Waits for the budget. Raises StoppedError."""
-        await self.stop.until(lambda: self.may_start(run))
+        """Start a run once the budget allows it. Raises CallsCancelledError."""
+        await self.cancellation.until(lambda: self.may_start(run))
         return Playthrough(run, self.plan.prompts, self.journal, next(self.ranks))
 
     def end(self, play: Playthrough, errors: Sequence[RejectedError | TransientError] = ()) -> None:
@@ -120,11 +126,12 @@ class ActiveRuns:
             self.journal.set_status(play.run, "failed", str(rejected[0]))
         elif errors:
             self.journal.set_status(play.run, "unfinished", f"retries ran out after {errors[0]}")
-        self.open_runs[group := group_of(play.run)] -= 1
+        group = group_of(play.run)
+        self.open_runs[group] -= 1
         if not self.open_runs[group]:
             self.admission.close(group)
         self.tally.runs_ended += 1
-        self.stop.wake_waiters()
+        self.cancellation.wake_waiters()
 
     def _is_complete(self, run: Run) -> bool:
         return self.journal.status(run)[0] == "complete"

@@ -1,6 +1,7 @@
-"""The life of a Message Batch: intended, created, found again if need be, ended and collected.
+"""Asking in Message Batches: runs advance in waves, and each wave's calls go out together.
 
-Each step is stored before the next begins, so that any later invocation can take it from there.
+A batch is intended, created, found again if need be, ended and collected. Each step is stored before the next
+begins, so that any later invocation can take it from there.
 """
 
 import asyncio
@@ -41,39 +42,129 @@ MAX_BYTES = 100_000_000  # the API takes 256 MB, but a shorter upload is less of
 FIRST_POLL, LONGEST_POLL = 5.0, 60.0  # seconds
 PATIENCE = 20  # retries of a look at a batch once it has been seen, as when a laptop wakes with no network
 LOOKS = 3  # for a batch whose creation was not answered, which may be slow to show
-CLOCK_ERROR = 24 * 3600
+CLOCK_ERROR = 24 * 3600  # seconds by which our clock and the server's may differ
 BREAK_EVEN = 0.6  # the rate of hits under which the one-hour cache costs more than none
 ENOUGH_HITS = 30  # calls, to judge that rate
+MAX_OPEN_RUNS = 10_000  # each keeps its conversations in memory
 
 T = TypeVar("T")
 Failures = dict[bytes, Exception]
+Wave = dict[str, dict[bytes, tuple[Request, Playthrough]]]  # by model, then by key
 
 
 @dataclass(frozen=True)
-class Entry:
+class _Entry:
     hold: Hold
     parameters: dict[str, Any]
 
 
+class Waves:
+    """The driver that takes every open run as far as stored replies allow, and then sends what they lack."""
+
+    def __init__(self, active: ActiveRuns, batches: dict[str, "Batches"], callers: dict[str, Caller]) -> None:
+        """`batches` and `callers` are by model. A model with no batches is asked live, within its wave."""
+        self.active, self.batches, self.callers = active, batches, callers
+        self.budget, self.cancellation = active.admission.budget, active.cancellation
+        self.failed: dict[bytes, RejectedError | TransientError] = {}
+        self.failures: Counter[bytes] = Counter()
+        self.told_of_budget = False
+
+    async def run(self, runs: Iterator[Run]) -> None:
+        plays: list[Playthrough] = []
+        upcoming = next(runs, None)
+        while True:
+            wanted: Wave = defaultdict(dict)
+            plays = [play for play in plays if await self._goes_on(play, wanted)]
+            while upcoming and len(plays) < MAX_OPEN_RUNS and (not plays or self.active.may_start(upcoming)):
+                play = await self.active.start(upcoming)
+                if await self._goes_on(play, wanted):
+                    plays.append(play)
+                upcoming = next(runs, None)
+            if not plays:
+                return
+            await asyncio.gather(
+                *(self._send(model, list(calls.values())) for model, calls in wanted.items())
+            )
+
+    async def _goes_on(self, play: Playthrough, wanted: Wave) -> bool:
+        """Whether the run needs more calls, which are added to `wanted`. If it needs none, it is ended."""
+        await asyncio.sleep(0)  # a wave is long work, and other models' calls are in flight
+        self.cancellation.check()
+        missing = play.catch_up()
+        errors = [self.failed[request.key] for request in missing if request.key in self.failed]
+        if errors or not missing:
+            self.active.end(play, errors)
+            return False
+        for request in missing:
+            wanted[request.model].setdefault(request.key, (request, play))
+        return True
+
+    async def _send(self, model: str, calls: list[tuple[Request, Playthrough]]) -> None:
+        """Send one model's part of a wave. An error cancels, and leaves other models' calls to be stored."""
+        if model not in self.batches:
+            await asyncio.gather(*(self._ask(*call) for call in calls))
+            return
+        batches = self.batches[model]
+        with self.cancellation.catching(), batches.connection.named_errors():
+            await self._batch(batches, [PendingCall(one, play.input_ceiling(one)) for one, play in calls])
+
+    async def _ask(self, request: Request, play: Playthrough) -> None:
+        with self.cancellation.catching():
+            try:
+                await self.callers[request.model].ask(request, play)
+            except (RejectedError, TransientError) as error:
+                self.failed[request.key] = error
+
+    async def _batch(self, batches: "Batches", wanted: list[PendingCall]) -> None:
+        holds = await self.budget.reserve(wanted, batched=True)
+        if len(holds) < len(wanted) and not self.told_of_budget:
+            self.told_of_budget = True
+            self.budget.tally.notes.append(
+                f"the budget can cover the worst case of only {len(holds):,} of a wave's {len(wanted):,} "
+                f"calls ({dollars(holds[0].dollars)} each), so there will be more waves. A higher budget, "
+                "or --live, is quicker."
+            )
+        failures = await batches.send(holds)
+        prospects = self.callers[holds[0].model].prospects
+        for request, _ in wanted[: len(holds)]:
+            result = failures.get(request.key) or self.active.journal.find(request.key)
+            if isinstance(result, Reply | RejectedError):
+                prospects.note(request, result)
+        for key, error in failures.items():
+            self.failures[key] += 1
+            if isinstance(error, BatchCancelledError):
+                raise ModelError("a batch was cancelled. Run the same command again to send the rest anew.")
+            if not isinstance(error, RejectedError | TransientError):
+                raise error
+            retries = MOST_DEFERRALS if isinstance(error, NotYetError) else batches.settings.retries
+            if isinstance(error, RejectedError) or self.failures[key] > retries:
+                self.failed[key] = error
+            else:
+                self.budget.tally.retries += 1
+        prospects.cancel_if_hopeless()
+
+
 class Batches:
+    """The batches of one model, from their creation to the storing of their replies."""
+
     def __init__(self, connection: Connection, settings: Settings, budget: Budget) -> None:
         self.connection, self.settings, self.budget = connection, settings, budget
-        self.ledger, self.tally, self.stop = budget.ledger, budget.tally, budget.stop
+        self.ledger, self.tally, self.cancellation = budget.ledger, budget.tally, budget.cancellation
         self.inherited = self.ledger.open_batches(connection.spec.name)
         budget.adopt(hold for batch in self.inherited for hold in batch.holds.values())
         self.retries = settings.retries
 
     async def collect_inherited(self) -> None:
-        """Those of earlier invocations. Whatever failed in them is simply asked again."""
+        """Collect the batches of earlier invocations. Whatever failed in them is simply asked again."""
         for batch in self.inherited:
             await self._collect(batch, self.settings.resubmit)
 
     async def send(self, holds: Sequence[Hold]) -> Failures:
-        """One wave, in as many batches as its size needs. Replies are stored, and the rest is returned."""
+        """Send one wave in as many batches as its size needs, store the replies, and return the failures."""
         api = await self._api()
         hits = self.ledger.batch_hits(self.connection.spec.name)
         cache = len(hits) < ENOUGH_HITS or sum(hits) >= BREAK_EVEN * len(hits)
-        chunks: list[list[Entry]] = [[]]
+        chunks: list[list[_Entry]] = [[]]
         size = 0
         for hold in holds:
             assert hold.request
@@ -82,9 +173,11 @@ class Batches:
             if chunks[-1] and (len(chunks[-1]) == MAX_REQUESTS or size + length > MAX_BYTES):
                 chunks.append([])
                 size = 0
-            chunks[-1].append(Entry(hold, parameters))
+            chunks[-1].append(_Entry(hold, parameters))
             size += length
-        batches = [batch for chunk in chunks for batch in await self._create(chunk)]
+        batches = []
+        for chunk in chunks:
+            batches += await self._create(chunk)
         failures: Failures = {}
         for batch in batches:
             failures |= await self._collect(batch, resubmit=False)
@@ -93,10 +186,12 @@ class Batches:
     async def _api(self) -> BatchApi:
         return cast(BatchingClient, await self.connection.model()).batches()
 
-    async def _create(self, entries: list[Entry]) -> list[Batch]:
+    async def _create(self, entries: list[_Entry]) -> list[Batch]:
         holds = [entry.hold for entry in entries]
         try:
-            batch: Batch = await retrying(self.settings.retries, self.stop, self.tally)(self._try, entries)
+            batch: Batch = await retrying(self.settings.retries, self.cancellation, self.tally)(
+                self._try, entries
+            )
             return [batch]
         except RejectedError as error:
             if error.status != 413 or len(entries) == 1:
@@ -108,10 +203,10 @@ class Batches:
         half = len(entries) // 2
         return await self._create(entries[:half]) + await self._create(entries[half:])
 
-    async def _try(self, entries: list[Entry]) -> Batch:
-        """Raises only if it is certain that no batch was made, so that another try cannot pay twice."""
+    async def _try(self, entries: list[_Entry]) -> Batch:
+        """Try to create a batch. It raises only if none was made, so that another try cannot pay twice."""
         api = await self._api()
-        self.stop.check()
+        self.cancellation.check()
         self.tally.first_request_at = self.tally.first_request_at or time.monotonic()
         self.tally.status = f"sending a batch of {count(len(entries), 'call')}"
         batch = self.ledger.intend([entry.hold for entry in entries])
@@ -154,11 +249,14 @@ class Batches:
         return failures
 
     async def _find(self, batch: Batch) -> bool:
-        """A batch has no label, so it is sought by time and size, and known by its ids once it ends."""
+        """Whether a batch whose creation was never confirmed can be found on the server.
+
+        A batch has no label, so it is sought by time and size, and known by its ids once it ends.
+        """
         api, others = await self._api(), self.ledger.remote_ids()
         for look in range(LOOKS):
             self.tally.status = "looking for a batch that was sent, but never confirmed"
-            await self.stop.sleep(FIRST_POLL * look)
+            await self.cancellation.sleep(FIRST_POLL * look)
             listed = await self._patiently(lambda: api.of_size(batch.size, since=batch.at - CLOCK_ERROR))
             pauses = _pauses()
             while candidates := [remote for remote in listed if remote not in others]:
@@ -177,7 +275,7 @@ class Batches:
     async def _pause(self, batch: Batch, pauses: Iterator[float]) -> None:
         calls = count(batch.size, "call")
         self.tally.status = f"waiting for a batch of {calls}. It is safe to stop, and to go on later"
-        await self.stop.sleep(next(pauses))
+        await self.cancellation.sleep(next(pauses))
 
     async def _download(self, batch: Batch, failures: Failures) -> None:
         assert batch.remote
@@ -196,14 +294,14 @@ class Batches:
             raise TransientError(f"the results of {batch.remote} lack {count(len(batch.holds), 'call')}")
 
     async def _patiently(self, look: Callable[[], Awaitable[T]]) -> T:
-        """For requests that change nothing."""
+        """Make a request that changes nothing on the server, with retries."""
 
         async def attempt() -> T:
-            self.stop.check()
+            self.cancellation.check()
             return await look()
 
         try:
-            seen: T = await retrying(self.retries, self.stop, self.tally)(attempt)
+            seen: T = await retrying(self.retries, self.cancellation, self.tally)(attempt)
         except CallError as error:
             raise ModelError(f"a batch cannot be read: {error}. Run the same command again later.") from None
         self.retries = max(self.retries, PATIENCE)
@@ -215,90 +313,3 @@ def _pauses() -> Iterator[float]:
     while True:
         yield pause
         pause = min(pause * 1.5, LONGEST_POLL)
-
-
-MAX_OPEN_RUNS = 10_000  # each keeps its conversations in memory
-Wave = dict[str, dict[bytes, tuple[Request, Playthrough]]]  # by model, then by key
-
-
-class Waves:
-    def __init__(self, active: ActiveRuns, batches: dict[str, Batches], callers: dict[str, Caller]) -> None:
-        """Both are by model. A seat whose model has no batches is asked live, within its wave."""
-        self.active, self.batches, self.callers = active, batches, callers
-        self.budget, self.stop = active.admission.budget, active.stop
-        self.failed: dict[bytes, RejectedError | TransientError] = {}
-        self.failures: Counter[bytes] = Counter()
-        self.told_of_budget = False
-
-    async def run(self, runs: Iterator[Run]) -> None:
-        plays: list[Playthrough] = []
-        upcoming = next(runs, None)
-        while True:
-            wanted: Wave = defaultdict(dict)
-            plays = [play for play in plays if await self._goes_on(play, wanted)]
-            while upcoming and len(plays) < MAX_OPEN_RUNS and (not plays or self.active.may_start(upcoming)):
-                play = await self.active.start(upcoming)
-                if await self._goes_on(play, wanted):
-                    plays.append(play)
-                upcoming = next(runs, None)
-            if not plays:
-                return
-            await asyncio.gather(
-                *(self._send(model, list(calls.values())) for model, calls in wanted.items())
-            )
-
-    async def _goes_on(self, play: Playthrough, wanted: Wave) -> bool:
-        await asyncio.sleep(0)  # a wave is long work, and other models' calls are in flight
-        self.stop.check()
-        missing = play.catch_up()
-        errors = [self.failed[request.key] for request in missing if request.key in self.failed]
-        if errors or not missing:
-            self.active.end(play, errors)
-            return False
-        for request in missing:
-            wanted[request.model].setdefault(request.key, (request, play))
-        return True
-
-    async def _send(self, model: str, calls: list[tuple[Request, Playthrough]]) -> None:
-        """An error requests a stop, and leaves the other models' calls to be stored."""
-        if model not in self.batches:
-            await asyncio.gather(*(self._ask(*call) for call in calls))
-            return
-        batches = self.batches[model]
-        with self.stop.catching(), batches.connection.named_errors():
-            await self._batch(batches, [PendingCall(one, play.input_ceiling(one)) for one, play in calls])
-
-    async def _ask(self, request: Request, play: Playthrough) -> None:
-        with self.stop.catching():
-            try:
-                await self.callers[request.model].ask(request, play)
-            except (RejectedError, TransientError) as error:
-                self.failed[request.key] = error
-
-    async def _batch(self, batches: Batches, wanted: list[PendingCall]) -> None:
-        holds = await self.budget.reserve(wanted, batched=True)
-        if len(holds) < len(wanted) and not self.told_of_budget:
-            self.told_of_budget = True
-            self.budget.tally.notes.append(
-                f"the budget can cover the worst case of only {len(holds):,} of a wave's {len(wanted):,} "
-                f"calls ({dollars(holds[0].dollars)} each), so there will be more waves. A higher budget, "
-                "or --live, is quicker."
-            )
-        failures = await batches.send(holds)
-        prospects = self.callers[holds[0].model].early_stop
-        for request, _ in wanted[: len(holds)]:
-            outcome = failures.get(request.key) or self.active.journal.find(request.key)
-            if isinstance(outcome, Reply | RejectedError):
-                prospects.note(request, outcome)
-        for key, error in failures.items():
-            self.failures[key] += 1
-            if isinstance(error, BatchCancelledError):
-                raise ModelError("a batch was cancelled. Run the same command again to send the rest anew.")
-            if not isinstance(error, RejectedError | TransientError):
-                raise error
-            retries = MOST_DEFERRALS if isinstance(error, NotYetError) else batches.settings.retries
-            if isinstance(error, RejectedError) or self.failures[key] > retries:
-                self.failed[key] = error
-            else:
-                self.budget.tally.retries += 1
-        prospects.stop_if_hopeless()

@@ -13,7 +13,7 @@ from ..protocol.request import Reply, Request, Usage
 from ..providers.client import CallError
 from ..providers.names import room_of
 from ..store.ledger import ENOUGH_REPLIES, Hold, Ledger
-from .cancellation import StoppedError, StopSignal
+from .cancellation import CallsCancelledError, Cancellation
 from .tally import Tally
 
 ROOM_FACTOR = 3  # a shortened call has room for at least this many times the longest reply so far
@@ -26,7 +26,7 @@ class PendingCall(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ShortenedRequest(Request):
+class _ShortenedRequest(Request):
     """The same call, under the same key, with less room for its reply."""
 
     room: int = 0
@@ -36,10 +36,10 @@ class ShortenedRequest(Request):
 
 
 class Budget:
-    """Keeps the books with or without a cap, since a later invocation may set one."""
+    """The books of an experiment's spending. They are kept with no cap too, since one may be set later."""
 
-    def __init__(self, terms: Terms, ledger: Ledger, tally: Tally, stop: StopSignal) -> None:
-        self.prices, self.ledger, self.tally, self.stop = terms.prices, ledger, tally, stop
+    def __init__(self, terms: Terms, ledger: Ledger, tally: Tally, cancellation: Cancellation) -> None:
+        self.prices, self.ledger, self.tally, self.cancellation = terms.prices, ledger, tally, cancellation
         self.cap = math.inf if terms.spending.budget is None else terms.spending.budget
         # What is `lost` may have been billed, and will never be known. What is `held` will be settled.
         self.billed, self.lost = ledger.totals()
@@ -54,36 +54,36 @@ class Budget:
 
     @property
     def left(self) -> float:
-        """Once the calls in flight are set aside, less is free."""
+        """The dollars under the cap that are neither billed nor lost. Calls in flight hold some of them."""
         return self.cap - self.billed - self.lost
 
     async def reserve(self, calls: Sequence[PendingCall], batched: bool) -> list[Hold]:
         """Hold money for as many of the first calls as it covers, and at least one.
 
-        The holds must be written to the ledger before anything is sent. Raises StoppedError.
+        The holds must be written to the ledger before anything is sent. Raises CallsCancelledError.
         """
         while True:
-            self.stop.check()
+            self.cancellation.check()
             if holds := self._fit(self._hold(call, batched) for call in calls):
                 return holds
             if not self.holds:
                 break
-            await self.stop.next_change()
+            await self.cancellation.next_change()
         if holds := self._fit(self._shortened(calls, batched)):
             return holds
         self.reached = True
-        self.stop.request()
-        raise StoppedError
+        self.cancellation.request()
+        raise CallsCancelledError
 
     def adopt(self, holds: Iterable[Hold]) -> None:
-        """Those of an earlier invocation's batch, which this one will settle."""
+        """Take over the holds of an earlier invocation's batch, which this one will settle."""
         for hold in holds:
             self.lost -= hold.dollars
             self.held += hold.dollars
             self.holds += 1
 
     def settle(self, hold: Hold, reply: Reply) -> bool:
-        """Store the reply and its cost. False if the budget cut it short, so that it answers nothing."""
+        """Store a reply and its cost, and say whether it answers. It does not if the budget cut it short."""
         usage, cost = reply.usage, _cost(hold, reply.usage)
         answers = not (hold.shortened and reply.stop == "truncated")
         if answers:
@@ -101,27 +101,32 @@ class Budget:
         return answers
 
     def fail(self, hold: Hold, error: Exception) -> None:
+        """Close the hold of an attempt that got no reply, by what its error says of the charge."""
         if isinstance(error, CallError) and error.usage:
-            self.ledger.write_off(hold, cost := _cost(hold, error.usage), cut_short=False)
+            cost = _cost(hold, error.usage)
+            self.ledger.write_off(hold, cost, cut_short=False)
             self.lost += cost
             self._close(hold)
+        elif isinstance(error, CallError) and error.may_be_billed:
+            self.forfeit([hold])
         else:
-            (self.forfeit if isinstance(error, CallError) and error.may_be_billed else self.release)([hold])
+            self.release([hold])
 
     def release(self, holds: Sequence[Hold]) -> None:
-        """The calls are known not to have been billed."""
+        """Free the holds of calls that are known not to have been billed."""
         self.ledger.release(holds)
         for hold in holds:
             self._close(hold)
 
     def forfeit(self, holds: Sequence[Hold]) -> None:
-        """The calls may have been billed, so their holds count against the cap for good."""
+        """Count these holds against the cap for good, since their calls may have been billed."""
         self.ledger.detach(holds)
         for hold in holds:
             self.lost += hold.dollars
             self._close(hold)
 
     def ordinary_reply(self, model: str) -> float | None:
+        """The mean tokens in the model's replies, or None until there are enough to tell."""
         replies = self.replies[model]
         return replies.total / replies.number if replies.number >= ENOUGH_REPLIES else None
 
@@ -129,10 +134,11 @@ class Budget:
         request, model = call.request, call.request.model
         price, room = self.prices.get(model), room_of(request)
         most = price.at_most(call.input_ceiling, room, batched) if price else 0
-        shortened = isinstance(request, ShortenedRequest)
+        shortened = isinstance(request, _ShortenedRequest)
         return Hold(request.key, model, call.input_ceiling, room, price, most, batched, shortened, request)
 
     def _fit(self, holds: Iterable[Hold]) -> list[Hold]:
+        """Take the first holds, for as long as the money that is left covers them."""
         fitting = []
         for hold in holds:
             self.largest_hold = max(self.largest_hold, hold.dollars)
@@ -144,17 +150,16 @@ class Budget:
         return fitting
 
     def _shortened(self, calls: Sequence[PendingCall], batched: bool) -> Iterator[Hold]:
-        """The last of a budget cannot cover a reply of full length, though it covers many ordinary ones.
+        """Holds that share out the last of a budget as room, among as many calls as can have ample.
 
-        So it is shared out as room, among as many calls as can have ample.
+        That money cannot cover a reply of full length, though it covers many ordinary ones.
         """
         model = calls[0].request.model
         if model in self.never_shorten:
             return
         price = self.prices[model]
-        least = max(
-            ROOM_FACTOR * self.replies[model].longest, 1 if self.ordinary_reply(model) else BLIND_ROOM
-        )
+        floor = 1 if self.ordinary_reply(model) else BLIND_ROOM
+        least = max(ROOM_FACTOR * self.replies[model].longest, floor)
         sums = accumulate(price.at_most(call.input_ceiling, least, batched) for call in calls)
         affordable = list(takewhile(lambda total: total <= self.left, sums))
         for request, ceiling in calls[: len(affordable)]:
@@ -162,7 +167,7 @@ class Budget:
             extra = (self.left - affordable[-1]) / len(affordable) / a_token if a_token else math.inf
             if (room := least + max(extra - 1, 0)) < room_of(request):
                 same = {field.name: getattr(request, field.name) for field in fields(request)}
-                request = ShortenedRequest(**same, room=int(room))
+                request = _ShortenedRequest(**same, room=int(room))
             yield self._hold(PendingCall(request, ceiling), batched)
 
     def _close(self, hold: Hold) -> None:
@@ -170,11 +175,13 @@ class Budget:
         self.held = self.held - hold.dollars if self.holds else 0
         if self.prices:
             self.tally.dollars = self.billed
-        self.stop.wake_waiters()
+        self.cancellation.wake_waiters()
 
 
 def _cost(hold: Hold, usage: Usage) -> float:
-    """A server that reports no tokens may still charge for them."""
+    """The dollars that a call cost. If the server reports no tokens, it may still charge the whole hold."""
     if hold.price and usage.dollars is not None:
         return usage.dollars
-    return hold.price.of(usage, hold.batched) if hold.price and usage.input else hold.dollars
+    if hold.price and usage.input:
+        return hold.price.of(usage, hold.batched)
+    return hold.dollars

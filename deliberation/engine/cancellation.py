@@ -1,4 +1,4 @@
-"""Stopping, and every kind of waiting that a stop must cut short."""
+"""Cancelling an invocation's calls, and every kind of waiting that a cancellation must cut short."""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -6,13 +6,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 
-class StoppedError(Exception):
+class CallsCancelledError(Exception):
     """No new call may be made."""
 
 
 @dataclass
-class StopSignal:
-    """Shared by all models. Once a stop is requested, calls in flight finish and no other starts."""
+class Cancellation:
+    """The signal that all models share. Once it is requested, calls in flight finish and no other starts."""
 
     requested: asyncio.Event = field(default_factory=asyncio.Event)
     changed: asyncio.Event = field(default_factory=asyncio.Event)
@@ -25,19 +25,20 @@ class StopSignal:
 
     def check(self) -> None:
         if self.requested.is_set():
-            raise StoppedError
+            raise CallsCancelledError
 
     @contextmanager
     def catching(self) -> Iterator[None]:
-        """A stop ends the block quietly, and any error requests one."""
+        """End the block quietly on a cancellation, and turn any error in it into one."""
         try:
             yield
-        except StoppedError:
+        except CallsCancelledError:
             pass
         except Exception as error:
             self.request(error)
 
     async def sleep(self, seconds: float) -> None:
+        """Sleep for that long, or until a cancellation is requested."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self.requested.wait()
@@ -51,7 +52,7 @@ class StopSignal:
         await self.changed.wait()
 
     async def until(self, ready: Callable[[], bool]) -> None:
-        """Raises StoppedError."""
+        """Wait until `ready` holds. Raises CallsCancelledError if a cancellation comes first."""
         while not self.requested.is_set() and not ready():
             await self.next_change()
         self.check()

@@ -38,7 +38,7 @@ class Connection:
         await self.resources.aclose()
 
     def fatal(self, error: Exception) -> Exception:
-        """What to stop everything with."""
+        """The error with which to cancel everything. A ModelError gains its model's name."""
         if isinstance(error, ModelError):
             named = ModelError(f"{self.spec.name}: {without_secrets(error)}")
             named.__cause__ = error.__cause__ if self.plugin else None
@@ -54,7 +54,7 @@ class Connection:
 
     async def _open(self) -> Client:
         spec, url = self.spec, self.settings.url_of(self.spec)
-        target = Target(spec.provider, spec.id, url, self.slots, self.plugin, self._report, self._notify)
+        target = Target(spec.provider, spec.id, url, self.slots, self.plugin, self._show_status, self._notify)
         model = await self.resources.enter_async_context(self.spec.provider.connect(target))
         weights = getattr(model, "weights", None)
         if weights and (others := set(self.journal.answered_by(self.spec.name)) - {weights}):
@@ -63,7 +63,7 @@ class Connection:
             )
         return model
 
-    def _report(self, status: str) -> None:
+    def _show_status(self, status: str) -> None:
         self.tally.status = status
 
     def _notify(self, note: str) -> None:
@@ -71,15 +71,18 @@ class Connection:
 
 
 def without_secrets(error: BaseException | str) -> str:
-    """A server may quote the key that it was sent."""
+    """An error's words with any key blanked out, since a server may quote the key that it was sent."""
     message = str(error)
-    for name in (name for provider in PROVIDERS.values() for name in provider.secrets):
-        if len(secret := os.environ.get(name, "").strip()) >= 6:
-            message = message.replace(secret, "[key]")
+    for provider in PROVIDERS.values():
+        for name in provider.secrets:
+            secret = os.environ.get(name, "").strip()
+            if len(secret) >= 6:
+                message = message.replace(secret, "[key]")
     return _encodable(re.sub(r"\bsk-[\w-]{8,}", "[key]", message))
 
 
 def storable(reply: Reply) -> Reply:
+    """The reply, with any character that the store cannot hold replaced."""
     text, detail, answered_by = map(_encodable, (reply.text, reply.detail, reply.answered_by))
     return replace(
         reply, text=text, detail=detail, answered_by=answered_by, raw=reply.raw and _encodable(reply.raw)
@@ -87,5 +90,5 @@ def storable(reply: Reply) -> Reply:
 
 
 def _encodable(text: str) -> str:
-    """JSON can carry half of a surrogate pair, and UTF-8 cannot."""
+    """The text with no half of a surrogate pair, which JSON can carry and UTF-8 cannot."""
     return text.encode(errors="replace").decode()

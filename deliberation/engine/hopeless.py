@@ -1,4 +1,4 @@
-"""Whether a model's calls are coming to anything. An experiment in which none can is stopped early."""
+"""Noticing a hopeless run: one in which a model's calls keep coming to nothing. It is cancelled."""
 
 import shlex
 
@@ -8,15 +8,17 @@ from ..protocol.turn import judge
 from ..providers.client import ContextError, RejectedError
 from ..settings.settings import Settings
 from ..store.journal import Failure, Journal
-from .cancellation import StopSignal
+from .cancellation import Cancellation
 
 AT_FIRST = 6  # turns in a row that came to nothing, with no valid one before them
-LATER = 50
+LATER = 50  # the same, once a turn has been valid
 
 
-class EarlyStop:
-    def __init__(self, model: str, settings: Settings, stop: StopSignal, journal: Journal) -> None:
-        self.model, self.settings, self.stop = model, settings, stop
+class Prospects:
+    """How one model's latest calls have gone."""
+
+    def __init__(self, model: str, settings: Settings, cancellation: Cancellation, journal: Journal) -> None:
+        self.model, self.settings, self.cancellation = model, settings, cancellation
         # An invocation that goes on with an experiment meets its failed runs first.
         self.any_valid = journal.has_valid_turn(model)
         self.any_failed = False
@@ -25,26 +27,27 @@ class EarlyStop:
 
     @property
     def doubtful(self) -> bool:
-        """Then few calls should go out, until one of them shows which way it is."""
+        """Whether it has only failed so far. Then few calls go out, until one shows which way it is."""
         return self.any_failed and not self.any_valid and not self.settings.keep_going
 
-    def note(self, request: Request, outcome: Reply | RejectedError) -> None:
-        if isinstance(outcome, ContextError) and len(request.messages) > 1:
+    def note(self, request: Request, result: Reply | RejectedError) -> None:
+        if isinstance(result, ContextError) and len(request.messages) > 1:
             return  # shorter conversations fitted, so other runs will
-        if isinstance(outcome, RejectedError):
-            self.latest, stands = outcome, True
+        if isinstance(result, RejectedError):
+            self.latest, stands = result, True
         else:
-            turn, stands = judge(request, outcome)
+            turn, stands = judge(request, result)
             if turn.looks:
                 return  # the turn goes on, and may yet come to nothing
             if not turn.cause:
                 self.any_valid, self.in_a_row = True, 0
                 return
-            self.latest = Failure(turn.cause, turn.detail, outcome.raw or outcome.text)
+            self.latest = Failure(turn.cause, turn.detail, result.raw or result.text)
         self.any_failed = True
-        self.in_a_row += stands
+        if stands:
+            self.in_a_row += 1
 
-    def stop_if_hopeless(self) -> None:
+    def cancel_if_hopeless(self) -> None:
         if self.settings.keep_going or self.in_a_row < (LATER if self.any_valid else AT_FIRST):
             return
         if isinstance(self.latest, Failure):
@@ -52,11 +55,11 @@ class EarlyStop:
         else:
             why = f"calls in a row were refused: {self.latest}. Check the model and its settings."
         way_out = "To go on regardless, add --keep-going."
-        self.stop.request(ModelError(f"{self.model}: {self.in_a_row} {why} {way_out}"))
+        self.cancellation.request(ModelError(f"{self.model}: {self.in_a_row} {why} {way_out}"))
 
 
 def explain(failure: Failure, model: str, settings: Settings) -> str:
-    """One invalid reply, and its likely cure."""
+    """Words that quote one invalid reply, and give its likely cure."""
     detail = f" ({failure.detail:.100})" if failure.detail else ""
     more = min(4 * settings.room_for(model), 64_000)
     cure = {

@@ -10,20 +10,20 @@ from itertools import count
 
 from ..protocol.request import Usage
 from ..providers.client import Limit
-from .cancellation import StopSignal
+from .cancellation import Cancellation
 
-FULL_SHARE = 0.98  # of a limit's rate, when calls are evenly spaced
-LEAST_SHARE = 0.1
-CUT, RECOVERY = 0.93, 0.002  # of the share: its factor at a 429, and its gain at each answer
+FULL_FRACTION = 0.98  # of a limit's rate, when calls are evenly spaced
+LEAST_FRACTION = 0.1
+CUT, RECOVERY = 0.93, 0.002  # of the fraction: its factor at a 429, and its gain at each answer
 KEPT_BACK = 0.1  # of a limit. Above that, calls need no spacing
 CATCH_UP = 0.1  # seconds of unused rate that may be made up for
 WARY_SLOTS = 2
-LOOK_AGAIN = 1.0  # seconds, since an answer may bring a turn forward
+LOOK_AGAIN = 1.0  # seconds, since an answer may bring a departure forward
 
 
 @dataclass
 class Meter:
-    """One of the server's limits."""
+    """How much is free of one of the server's limits, such as its requests a minute."""
 
     a_second: float = 0
     spare: float = 0  # what may go out at once
@@ -31,16 +31,18 @@ class Meter:
 
 
 @dataclass(frozen=True)
-class Turn:
+class Departure:
+    """The moment at which one request was let go."""
+
     at: float
     spaced: dict[str, float]  # what each meter was charged for it, on a guess
 
 
 class Pacer:
-    def __init__(self, slots: int, most_slots: int, stop: StopSignal) -> None:
+    def __init__(self, slots: int, most_slots: int, cancellation: Cancellation) -> None:
         """Slots grow past the first number only while the server's stated limits leave room."""
         self.slots: float = slots
-        self.first_slots, self.most_slots, self.stop = slots, most_slots, stop
+        self.first_slots, self.most_slots, self.cancellation = slots, most_slots, cancellation
         self.taken = 0
         self.wary = False  # then few calls go out, however many slots there are
         self.queue: list[tuple[int, int, asyncio.Future[None]]] = []
@@ -49,12 +51,15 @@ class Pacer:
         self.in_line = 0
         self.meters: dict[str, Meter] = {}
         self.typical = {"requests": 1.0}
-        self.share = FULL_SHARE
+        self.fraction = FULL_FRACTION
         self.refused_at = self.paused_until = -math.inf
 
     @asynccontextmanager
     async def slot(self, rank: int) -> AsyncIterator[None]:
-        """The earliest run goes first, so that its conversation is still in the cache when it goes on."""
+        """Hold one of the slots for calls in flight.
+
+        The earliest run goes first, so that its conversation is still in the cache when it goes on.
+        """
         granted = asyncio.get_running_loop().create_future()
         heapq.heappush(self.queue, (rank, next(self.arrivals), granted))
         self._grant()
@@ -62,38 +67,41 @@ class Pacer:
             await granted
             yield
         finally:
-            self.taken -= not granted.cancelled()
+            if not granted.cancelled():
+                self.taken -= 1
             self._grant()
 
-    async def turn(self) -> Turn:
-        """Wait until one more request fits the limits. Raises StoppedError."""
+    async def depart(self) -> Departure:
+        """Wait until one more request fits the limits. Raises CallsCancelledError."""
         clock = asyncio.get_running_loop().time
         self.in_line += 1
         async with self.line:
-            while (delay := self._free_at() - clock()) > 0 and not self.stop.requested.is_set():
-                await self.stop.sleep(min(delay, LOOK_AGAIN))
+            while (delay := self._free_at() - clock()) > 0 and not self.cancellation.requested.is_set():
+                await self.cancellation.sleep(min(delay, LOOK_AGAIN))
             self.in_line -= 1
-            self.stop.check()
+            self.cancellation.check()
             now, spaced = clock(), {}
             for name, meter in self.meters.items():
                 amount = self.typical.get(name, 0)
                 if self._may_burst(name):
                     meter.spare -= amount
                 else:
-                    meter.free_at = max(meter.free_at, now - CATCH_UP) + amount / meter.a_second / self.share
+                    meter.free_at = (
+                        max(meter.free_at, now - CATCH_UP) + amount / meter.a_second / self.fraction
+                    )
                     spaced[name] = amount
-            return Turn(now, spaced)
+            return Departure(now, spaced)
 
-    def answered(self, turn: Turn, usage: Usage, limits: Mapping[str, Limit]) -> None:
+    def answered(self, departure: Departure, usage: Usage, limits: Mapping[str, Limit]) -> None:
         # What is read from the cache counts toward no limit.
         used = {"input-tokens": usage.uncached_input + usage.cache_write, "output-tokens": usage.output}
         for name, amount in used.items():
             self.typical[name] = 0.9 * self.typical.get(name, amount) + 0.1 * amount
-            if name in turn.spaced:
-                self.meters[name].free_at += (amount - turn.spaced[name]) / self.meters[name].a_second
+            if name in departure.spaced:
+                self.meters[name].free_at += (amount - departure.spaced[name]) / self.meters[name].a_second
         self._read(limits)
-        self.share = min(self.share + RECOVERY, FULL_SHARE)
-        short_line = 2 + self.slots / 10  # a few calls should always be waiting, so that no turn goes unused
+        self.fraction = min(self.fraction + RECOVERY, FULL_FRACTION)
+        short_line = 2 + self.slots / 10  # a few calls should always be waiting, so that no rate goes unused
         if not self.meters:
             self.slots = min(self.slots + 0.25 / self.slots, self.first_slots)
         elif self.in_line > 2 * short_line:
@@ -102,20 +110,21 @@ class Pacer:
             self.slots = min(self.slots + 4, self.most_slots)
         self._grant()
 
-    def refused(self, turn: Turn, wait: float, limits: Mapping[str, Limit]) -> None:
-        """A 429. Those that were already on their way when we last slowed down say nothing new."""
+    def refused(self, departure: Departure, wait: float, limits: Mapping[str, Limit]) -> None:
+        """Slow down after a 429. A request that left before we last slowed down says nothing new."""
         now = asyncio.get_running_loop().time()
         self._read(limits)
         self.paused_until = max(self.paused_until, now + wait)
-        if turn.at >= self.refused_at:
+        if departure.at >= self.refused_at:
             self.refused_at = now
             if self.meters:
-                self.share = max(self.share * CUT, LEAST_SHARE)
+                self.fraction = max(self.fraction * CUT, LEAST_FRACTION)
             else:
                 self.slots = max(self.slots * 0.7, 1)
 
     def _grant(self) -> None:
-        while self.queue and self.taken < min(int(self.slots), WARY_SLOTS if self.wary else math.inf):
+        slots = min(int(self.slots), WARY_SLOTS) if self.wary else int(self.slots)
+        while self.queue and self.taken < slots:
             *_, granted = heapq.heappop(self.queue)
             if not granted.cancelled():
                 self.taken += 1
@@ -129,7 +138,7 @@ class Pacer:
             meter.spare = limit.remaining - in_flight - KEPT_BACK * limit.a_minute
 
     def _may_burst(self, name: str) -> bool:
-        """A limit by the minute may be enforced by the second, so after one 429 all calls are spaced."""
+        """Whether a call may go unspaced. None may after a 429, since a limit may be kept by the second."""
         return self.refused_at == -math.inf and self.meters[name].spare >= self.typical.get(name, 0)
 
     def _free_at(self) -> float:

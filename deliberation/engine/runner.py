@@ -1,7 +1,13 @@
-"""One invocation of an experiment, from its settings to what became of its runs, in stages if need be."""
+"""One invocation of an experiment: planning it, showing its progress, and ending it with no call lost."""
 
+import asyncio
+import signal
+import threading
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,6 +22,7 @@ from ..planning.plan import (
     tell_of_added_runs,
 )
 from ..planning.until import looks_ahead, so_far, with_stopping
+from ..progress import LOG_EVERY, progress_bar
 from ..providers.prices import dollars
 from ..settings.experiment_file import require_usable, write_resolved
 from ..settings.settings import Settings
@@ -27,48 +34,37 @@ from ..store.repairs import repair
 from ..store.stopping import StoppingRule
 from ..text import Notify, count
 from .hopeless import explain
-from .scheduler import Scheduler, supervise
+from .scheduler import Scheduler
 from .tally import Tally
+
+GRACE, PAID_GRACE = 10, 120  # seconds that calls in flight get after Ctrl-C
+BATCH_LOG_EVERY = 120  # seconds
+CANCELLING = "Stopping once the calls in flight are stored. Ctrl-C again drops them."
 
 # Given a folder and its rule as of this look: whether the question is settled, and the answer in words.
 Looker = Callable[[Path, StoppingRule], tuple[bool, str]]
 
 
-def later_stages(
-    plan: Plan, journal: Journal, spending: Spending, look: Looker, notify: Notify
-) -> Iterator[Plan]:
-    """Each is to be run before the next is asked for.
-
-    A look waits until no run before it is unfinished, and is stored with the next stage's runs. So neither
-    timing, nor a budget, nor an interruption can move the stop.
-    """
-    while looks_ahead(plan) and (rule := plan.design.stopping):
-        if any(journal.status(run)[0] == "unfinished" for run in so_far(plan).runs()):
-            return
-        rule = replace(rule, looks=rule.looks + 1)
-        settled, words = look(plan.settings.folder, rule)
-        plan.design.stopping = rule = replace(rule, settled=settled)
-        register(journal.db, so_far(plan), spending)
-        if not rule.is_over:
-            notify(
-                f"look {rule.looks} of {len(rule.sizes)}, at {count(rule.last_size, 'replicate')}. {words}"
-            )
-            yield replace(plan, stage=range(rule.last_size, rule.next_size))
-
-
 @dataclass(frozen=True)
-class Outcome:
+class Invocation:
+    """What became of one invocation of an experiment."""
+
     tally: Tally
     incomplete: Counter[tuple[str, str | None]]  # of the runs asked for, by status and cause
-    stopped_by: ModelError | KeyboardInterrupt | None
+    cancelled_by: ModelError | KeyboardInterrupt | None
     bill: Bill
     out_of_budget: bool
     has_gaps: bool  # then `run DIR` would add runs
     no_valid_turn: bool = False  # of some model that has had turns
 
 
-def run_experiment(settings: Settings, notify: Notify, progress: bool, look: Looker | None = None) -> Outcome:
-    """Without `look`, an experiment that is to stop early goes no further than its next look."""
+def run_experiment(
+    settings: Settings, notify: Notify, progress: bool, look: Looker | None = None
+) -> Invocation:
+    """Make the calls that the settings ask for and the folder lacks.
+
+    Without `look`, an experiment with a rule for stopping goes no further than its next look.
+    """
     folder = settings.folder
     require_usable(folder)
     if not (folder / database.FILE).exists():
@@ -85,21 +81,21 @@ def run_experiment(settings: Settings, notify: Notify, progress: bool, look: Loo
         repair(journal, plan.more_room, notify)
         register(db, plan, terms.spending)
         write_resolved(db, folder)
-        later = later_stages(whole, journal, terms.spending, look, tally.notes.append) if look else iter(())
+        later = _later_stages(whole, journal, terms.spending, look, tally.notes.append) if look else iter(())
         scheduler = Scheduler(plan, terms, journal, tally, later)
-        stopped_by: ModelError | KeyboardInterrupt | None = None
+        cancelled_by: ModelError | KeyboardInterrupt | None = None
         try:
             if tally.runs_ended < tally.runs or looks_ahead(plan):
-                supervise(scheduler, notify, progress)
+                _supervise(scheduler, notify, progress)
         except (ModelError, KeyboardInterrupt) as error:
-            stopped_by = error
+            cancelled_by = error
         finally:
             settings.plugins.remember_as_used()
         for note in tally.notes:
             notify(note)
         no_valid_turn = False
         for spec in settings.all_specs:
-            if not stopped_by and (failure := journal.only_failure(spec.name)):
+            if not cancelled_by and (failure := journal.only_failure(spec.name)):
                 notify(f"{spec.name} has not had one valid turn. {explain(failure, spec.name, settings)}")
                 no_valid_turn = True
             if len(names := journal.answered_by(spec.name)) > 1:
@@ -110,4 +106,97 @@ def run_experiment(settings: Settings, notify: Notify, progress: bool, look: Loo
     if scheduler.budget.reached:
         cap, left = dollars(scheduler.budget.cap), dollars(max(scheduler.budget.left, 0))
         notify(f"the budget of {cap} is reached: the next call could cost more than the {left} that is left.")
-    return Outcome(tally, statuses, stopped_by, bill, scheduler.budget.reached, gaps, no_valid_turn)
+    return Invocation(tally, statuses, cancelled_by, bill, scheduler.budget.reached, gaps, no_valid_turn)
+
+
+def _later_stages(
+    plan: Plan, journal: Journal, spending: Spending, look: Looker, notify: Notify
+) -> Iterator[Plan]:
+    """The plan of each stage after a look. Each is to be run before the next is asked for.
+
+    A look waits until no run before it is unfinished, and is stored with the next stage's runs. So neither
+    timing, nor a budget, nor an interruption can move the stop.
+    """
+    while looks_ahead(plan) and (rule := plan.design.stopping):
+        if any(journal.status(run)[0] == "unfinished" for run in so_far(plan).runs()):
+            return
+        rule = replace(rule, looks=rule.looks + 1)
+        settled, words = look(plan.settings.folder, rule)
+        rule = replace(rule, settled=settled)
+        plan.design.stopping = rule
+        register(journal.db, so_far(plan), spending)
+        if not rule.is_over:
+            notify(
+                f"look {rule.looks} of {len(rule.sizes)}, at {count(rule.last_size, 'replicate')}. {words}"
+            )
+            yield replace(plan, stage=range(rule.last_size, rule.next_size))
+
+
+def _supervise(scheduler: Scheduler, notify: Notify, progress: bool) -> None:
+    """Run the scheduler in a thread of its own. Raises KeyboardInterrupt if a signal cancelled it.
+
+    Ctrl-C then cannot land in the middle of a commit, and a notebook's event loop is no obstacle.
+    """
+    tally, cancel, abandon = scheduler.tally, threading.Event(), threading.Event()
+    grace = PAID_GRACE if any(spec.provider.paid for spec in scheduler.settings.all_specs) else GRACE
+    display = progress_bar(log_every=BATCH_LOG_EVERY if tally.batched else LOG_EVERY)
+
+    async def obey() -> None:
+        task = asyncio.create_task(scheduler.run())
+        while not task.done() and not abandon.is_set():
+            await asyncio.wait([task], timeout=0.05)
+            if cancel.is_set():
+                scheduler.cancellation.request()
+        task.cancel()
+        await task
+
+    def show(urgent: bool = False) -> None:
+        while tally.notes:
+            notify(tally.notes.pop(0))
+        if bar:
+            status = CANCELLING if cancel.is_set() else tally.status[:1].upper() + tally.status[1:]
+            bar.show(tally.calls, tally.calls + tally.calls_left, str(tally), status, urgent)
+
+    with (
+        _cancelling_on_signals(cancel),
+        display if progress else nullcontext() as bar,
+        ThreadPoolExecutor(1) as thread,
+    ):
+        done = thread.submit(asyncio.run, obey())
+        try:
+            while not done.done() and not cancel.is_set():
+                show()
+                wait([done], 0.2)
+            if cancel.is_set():
+                raise KeyboardInterrupt
+        except BaseException:
+            try:
+                cancel.set()
+                deadline = time.monotonic() + (grace if tally.first_request_at else 0)
+                first = True
+                while not done.done() and time.monotonic() < deadline:
+                    # The terminal or the pipe may be gone. On a broken pipe, rich raises SystemExit.
+                    with suppress(OSError, SystemExit):
+                        show(urgent=first)
+                    first = False
+                    wait([done], 0.1)
+            finally:
+                abandon.set()
+            raise
+        done.result()
+
+
+@contextmanager
+def _cancelling_on_signals(cancel: threading.Event) -> Iterator[None]:
+    """Take SIGTERM for Ctrl-C. SIGHUP comes twice from a closing terminal, so it never drops a call.
+
+    A signal that the program ignores, as under nohup, or has its own handler for, is left alone.
+    """
+    handlers = {"SIGTERM": signal.default_int_handler, "SIGHUP": lambda *_: cancel.set()}
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            for number in signal.Signals:
+                if number.name in handlers and signal.getsignal(number) == signal.SIG_DFL:
+                    before = signal.signal(number, handlers[number.name])
+                    stack.callback(signal.signal, number, before)
+        yield

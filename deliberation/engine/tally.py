@@ -31,10 +31,12 @@ class Tally:
         parts = [f"{self.calls:,} of about {count(self.calls + self.calls_left, 'call')}"]
         parts.append(f"{self.runs_ended:,}/{self.runs:,} runs")
         if self.dollars is not None:
-            parts.append(f"{dollars(self.dollars)} spent")
-            parts[-1] += "" if self.budget is None else f" of {dollars(self.budget)}"
+            cap = "" if self.budget is None else f" of {dollars(self.budget)}"
+            parts.append(f"{dollars(self.dollars)} spent{cap}")
         parts.append(f"tokens {self.input_tokens:,} in and {self.output_tokens:,} out")
-        return ", ".join(parts + [f"{self.retries:,} retried"] * bool(self.retries))
+        if self.retries:
+            parts.append(f"{self.retries:,} retried")
+        return ", ".join(parts)
 
     def count(self, usage: Usage) -> None:
         self.calls += 1

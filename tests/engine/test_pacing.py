@@ -6,7 +6,7 @@ import selectors
 
 import pytest
 
-from deliberation.engine.cancellation import StopSignal
+from deliberation.engine.cancellation import Cancellation
 from deliberation.engine.pacing import Pacer
 from deliberation.protocol.request import Usage
 from deliberation.providers.claude import read_limits
@@ -34,7 +34,7 @@ def simulate(calls, limits, burst, headers=True, neighbour=0):
     """Replies take 4 to 12 seconds. A `neighbour` takes that share of the requests for itself."""
     loop, luck = Timeless(), random.Random(0)
     limits = Limits(*limits, burst=burst, clock=loop.time)
-    pacer = Pacer(8, 256, StopSignal())
+    pacer = Pacer(8, 256, Cancellation())
 
     def stated():
         return read_limits(limits.headers()) if headers else {}
@@ -43,7 +43,7 @@ def simulate(calls, limits, burst, headers=True, neighbour=0):
         usage = Usage(luck.randint(100, 1500), 0, 3000, luck.randint(200, 600))
         async with pacer.slot(rank):
             while True:
-                turn = await pacer.turn()
+                turn = await pacer.depart()
                 await asyncio.sleep(0.05)
                 wait = limits.admit({"input_tokens": usage.uncached_input, "cache_creation_input_tokens": 0})
                 await asyncio.sleep(0.05 if wait else usage.output / 50)

@@ -14,7 +14,8 @@ from ..terminal import console, say, table
 
 def print_bill(bill: Bill, budget: float | None) -> None:
     if bill.spent or budget is not None:
-        say(f"Spent: {dollars(bill.spent)}{'' if budget is None else f' of a budget of {dollars(budget)}'}.")
+        cap = "" if budget is None else f" of a budget of {dollars(budget)}"
+        say(f"Spent: {dollars(bill.spent)}{cap}.")
     ways = {"forking": bill.by_forking, "caching": bill.by_caching, "batching": bill.by_batching}
     if savings := [f"{dollars(saved)} by {way}" for way, saved in ways.items() if abs(saved) > 1e-9]:
         plain = bill.spent + bill.saved
@@ -26,67 +27,91 @@ def print_bill(bill: Bill, budget: float | None) -> None:
 
 
 def print_dry_run(dry: DryRun) -> None:
-    spending, bill = dry.terms.spending, dry.bill
-    say(
-        f"Dry run of {count(dry.runs, 'run')}{', in batches' if spending.batch else ''}. Nothing was sent.",
-        "bold",
-    )
+    bill = dry.bill
+    in_batches = ", in batches" if dry.terms.spending.batch else ""
+    say(f"Dry run of {count(dry.runs, 'run')}{in_batches}. Nothing was sent.", "bold")
     paid = [forecast for forecast in dry.forecasts if provider_of(forecast.model).paid]
     unpriced = [forecast.model for forecast in paid if forecast.dollars is None]
-    total = [sum(forecast.dollars[end] for forecast in paid if forecast.dollars) for end in (0, 1)]
-    rows = [_row(forecast, dry, forecast in paid) for forecast in dry.forecasts]
-    unknown = unpriced or any(provider_of(forecast.model).spends_unseen for forecast in dry.forecasts)
+    low, high = _total_dollars(paid)
+    rows = [_row(forecast, dry) for forecast in dry.forecasts]
     if len(rows) > 1:
-        calls = [sum(forecast.calls[end] for forecast in dry.forecasts) for end in (0, 1)]
-        rows.append(
-            ["total", _span([f"{n:,}" for n in calls]), "unknown" if unknown else dollar_range(total), "", ""]
-        )
+        unknown = unpriced or any(provider_of(forecast.model).spends_unseen for forecast in dry.forecasts)
+        rows.append(["total", _total_calls(dry), "unknown" if unknown else dollar_range([low, high]), "", ""])
     console().print(table(["model", "calls", "dollars", "tokens a reply", "$/M in, out"], rows))
     if bill.calls:
         say(f"Already stored, and not counted above: {count(bill.calls, 'call')}, for {dollars(bill.spent)}.")
     _print_unsettled(bill)
     for model in unpriced:
         say(f"No price is known for {model}. {how_to_state(model)}")
-    if total[1]:
-        hits = [sorted({percent(one.ends[end].hits) for one in paid}) for end in (0, 1)]
-        if hits == [["100%"], ["0%"]]:
-            say(
-                "The low figure assumes that the cache always hits. The high one assumes that it saves "
-                "nothing, and that ADAPTIVE runs fork early."
-            )
-        else:
-            say(
-                f"The low figure assumes that {' or '.join(hits[0])} of calls read the cache. The high one "
-                f"assumes that {' or '.join(hits[1])} do, and that ADAPTIVE runs fork early."
-            )
-        if not all(forecast.measured for forecast in paid):
-            say("Any reply that must be asked for again costs extra.")
-        if any(forecast.dollars and "assumed" in forecast.basis for forecast in paid):
-            say("To narrow the range, run one replicate first, or give --pilot DIR or --reply-tokens N.")
-        if spending.budget is None:
-            say("This is an estimate. For a cap, add --budget USD.")
-        else:
-            left = max(spending.budget - bill.spent - bill.lost, 0)
-            verdict = "should" if left >= total[1] else "may not" if left >= total[0] else "will not"
-            say(f"The budget has {dollars(left)} left, which {verdict} cover it.")
+    if high:
+        _print_assumptions(paid)
+        _print_cover(dry, low, high)
 
 
 def price_of_schedules(rounds: int, dry: DryRun) -> str:
-    calls = _span([f"{sum(one.calls[end] for one in dry.forecasts):,}" for end in (0, 1)])
-    priced = [one.dollars for one in dry.forecasts if one.dollars]
-    cost = f", for {dollar_range([sum(ends) for ends in zip(*priced, strict=True)])}" if priced else ""
+    priced = [one for one in dry.forecasts if one.dollars]
+    cost = f", for {dollar_range(_total_dollars(priced))}" if priced else ""
     return (
         f"{rounds} rounds have {2**rounds:,} schedules, and each round doubles the price. This will make "
-        f"{calls} calls{cost}. Ctrl-C stops it, and loses nothing."
+        f"{_total_calls(dry)} calls{cost}. Ctrl-C stops it, and loses nothing."
     )
 
 
-def _row(forecast: ModelForecast, dry: DryRun, paid: bool) -> list[str]:
+def dollar_range(ends: Sequence[float]) -> str:
+    return _span([dollars(end) for end in ends])
+
+
+def _row(forecast: ModelForecast, dry: DryRun) -> list[str]:
     row = [shown(forecast.model), _span([f"{calls:,}" for calls in forecast.calls])]
     if forecast.dollars is None:
-        return [*row, "unknown" if paid or provider_of(forecast.model).spends_unseen else "free", "", ""]
+        provider = provider_of(forecast.model)
+        return [*row, "unknown" if provider.paid or provider.spends_unseen else "free", "", ""]
     price = dry.terms.prices[forecast.model]
     return [*row, dollar_range(forecast.dollars), forecast.basis, f"{price.input:g}, {price.output:g}"]
+
+
+def _total_calls(dry: DryRun) -> str:
+    return _span([f"{sum(one.calls[end] for one in dry.forecasts):,}" for end in (0, 1)])
+
+
+def _total_dollars(forecasts: Sequence[ModelForecast]) -> tuple[float, float]:
+    ranges = [one.dollars for one in forecasts if one.dollars]
+    return sum(low for low, _ in ranges), sum(high for _, high in ranges)
+
+
+def _print_assumptions(paid: Sequence[ModelForecast]) -> None:
+    low_hits = sorted({percent(one.ends[0].hits) for one in paid})
+    high_hits = sorted({percent(one.ends[1].hits) for one in paid})
+    if low_hits == ["100%"] and high_hits == ["0%"]:
+        say(
+            "The low figure assumes that the cache always hits. The high one assumes that it saves "
+            "nothing, and that ADAPTIVE runs fork early."
+        )
+    else:
+        say(
+            f"The low figure assumes that {' or '.join(low_hits)} of calls read the cache. The high one "
+            f"assumes that {' or '.join(high_hits)} do, and that ADAPTIVE runs fork early."
+        )
+    if not all(forecast.measured for forecast in paid):
+        say("Any reply that must be asked for again costs extra.")
+    if any(forecast.dollars and "assumed" in forecast.basis for forecast in paid):
+        say("To narrow the range, run one replicate first, or give --pilot DIR or --reply-tokens N.")
+
+
+def _print_cover(dry: DryRun, low: float, high: float) -> None:
+    """Say whether what is left of the budget covers the range from `low` to `high`."""
+    budget = dry.terms.spending.budget
+    if budget is None:
+        say("This is an estimate. For a cap, add --budget USD.")
+        return
+    left = max(budget - dry.bill.spent - dry.bill.lost, 0)
+    if left >= high:
+        outlook = "should"
+    elif left >= low:
+        outlook = "may not"
+    else:
+        outlook = "will not"
+    say(f"The budget has {dollars(left)} left, which {outlook} cover it.")
 
 
 def _print_unsettled(bill: Bill) -> None:
@@ -100,9 +125,6 @@ def _print_unsettled(bill: Bill) -> None:
         )
 
 
-def dollar_range(ends: Sequence[float]) -> str:
-    return _span([dollars(end) for end in ends])
-
-
 def _span(ends: Sequence[str]) -> str:
+    """The ends of a range, as in "3 to 5", or the one figure if they are equal."""
     return " to ".join(dict.fromkeys(ends))

@@ -16,7 +16,7 @@ from ...commands.summary import (
     patch_fates,
     summary_rows,
 )
-from ...engine.runner import Outcome
+from ...engine.runner import Invocation
 from ...model_names import is_simulated, mark_of, shown
 from ...outcomes.sets import notes_on_part_sets
 from ...store.facts import Facts
@@ -25,7 +25,7 @@ from ..terminal import console, say, table, text
 from .money import print_bill
 
 
-def print_summary(facts: Facts, folder: Path, outcome: Outcome) -> None:
+def print_summary(facts: Facts, folder: Path, outcome: Invocation) -> None:
     rows = summary_rows(facts)
     for models, own in by_subject(facts, rows):
         units = {row["unit"]: "mirror set" if row["set"] else "task" for row in own}

@@ -12,7 +12,7 @@ from ...analysis.estimates.units import OUTCOMES, Row
 from ...analysis.stats.intervals import TASKS_AS_UNITS
 from ...analysis.stats.power import MOST_REPLICATES, detectable
 from ...cost.dry_run import forecasts
-from ...cost.estimate import Estimator
+from ...cost.forecast import Forecaster
 from ...cost.terms import how_to_state, spending_terms
 from ...errors import InputError
 from ...outcomes.experiment import Experiment
@@ -103,7 +103,7 @@ class Pricing:
             raise InputError(f"{plan.settings.models[0]} has no price. Name a paid model with --model.")
         if unpriced := [name for name in paid if name not in terms.prices]:
             raise InputError(f"no price is known for {unpriced[0]}. {how_to_state(unpriced[0])}")
-        found = forecasts(Estimator(plan, terms, None), self.reply_tokens, self.measured, {})
+        found = forecasts(Forecaster(plan, terms, None), self.reply_tokens, self.measured, {})
         ends = zip(*(one.dollars for one in found if one.dollars), strict=True)
         return [sum(end) / len(plan.units) / TURNS_OF_THE_VIEWS for end in ends], found[0].basis
 
