@@ -7,7 +7,7 @@ from itertools import groupby
 from ..errors import InputError
 from ..protocol.condition import parse_condition
 from ..providers.names import parse_model
-from ..settings.plugins import ROLES, Kind, rewrite
+from ..settings.plugins import ROLES, PluginKind, rewrite
 from ..store.facts import Facts, StoredRun
 from ..text import suggest
 from .columns import named_runs
@@ -50,5 +50,5 @@ def rounds_in_common(facts: Facts, one: StoredRun, other: StoredRun) -> int:
     return same
 
 
-def _stored_name(kind: Kind, value: str) -> str:
+def _stored_name(kind: PluginKind, value: str) -> str:
     return parse_model(value).name if kind == "model" else ROLES.get(value.lower(), value)

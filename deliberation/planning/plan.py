@@ -37,6 +37,8 @@ def group_of(run: Run) -> Group:
 
 @dataclass(frozen=True)
 class Plan:
+    """The runs that are asked for: every model, task, condition and replicate."""
+
     settings: Settings
     design: Design
     tasks: list[Task]
@@ -64,33 +66,38 @@ class Plan:
         return len(self.settings.specs) * cells * len(self.replicates)
 
     def conditions_on(self, task: Task) -> list[Condition]:
-        """A confederate cannot argue for a decoy where there is none."""
+        """The conditions that run on a task. A confederate cannot argue for a decoy where there is none."""
         return [one for one in self.settings.conditions if task.decoys or one.team.confederate != "decoy"]
 
     def groups(self) -> Iterator[Group]:
-        """Whole replicates first, so that a stopped experiment can be analysed."""
+        """Every group of runs. Whole replicates go first, so that a part can be analysed."""
         models = [spec.name for spec in self.settings.specs]
         for replicate, unit, model in product(self.replicates, self.units, models):
             yield model, unit, replicate
 
     def runs(self, only: str | None = None) -> Iterator[Run]:
-        """Of every model or `only` one, in the order of `groups`.
+        """The runs of every model, or of `only` one, in the order of `groups`.
 
-        On each task, the run that shares latest goes first. Each then forks from the conversation before
-        it, which a prompt cache still holds.
+        On each task, the run that shares latest goes first. Each then forks from the conversation before it,
+        which a prompt cache still holds.
         """
         conditions = {
             task.name: sorted(self.conditions_on(task), key=lambda one: (one.team.settings, one.schedule))
             for task in self.tasks
         }
         for model, unit, replicate in self.groups():
-            for task in self.units[unit] if only in (None, model) else ():
+            if only not in (None, model):
+                continue
+            for task in self.units[unit]:
                 for condition in conditions[task.name]:
                     yield Run(model, task, condition, replicate, self.design.sampling)
 
 
 def make_plan(settings: Settings, stored: Design | None, notify: Notify) -> Plan:
-    """Raises InputError, having changed nothing."""
+    """The plan for these settings, in a folder that holds `stored`.
+
+    Raises InputError, having changed nothing.
+    """
     design = stored or Design(settings.sampling, built_in_templates())
     more_room = bool(stored) and _raise_max_tokens(settings, design)
     if stored:
@@ -105,23 +112,64 @@ def make_plan(settings: Settings, stored: Design | None, notify: Notify) -> Plan
     if settings.screen:
         require_only_a_screen(settings.conditions, plan.units.values(), settings.folder)
     adopt_own(settings, design, plan.tasks, notify)
-    review_tasks(
-        [task for task in plan.tasks if task.is_from_a_folder], design.task_sources, settings.folder, notify
-    )
+    from_folders = [task for task in plan.tasks if task.is_from_a_folder]
+    review_tasks(from_folders, design.task_sources, settings.folder, notify)
     _check_tracer(plan)
     _check_teams(plan, notify)
     _check_tools(plan)
     _adopt_patches(plan, notify)
-    for spec in settings.all_specs:
-        url = without_credentials(settings.url_of(spec))
-        if design.base_urls.get(spec.name, url) != url:
-            before = design.base_urls[spec.name] or "its default address"
-            notify(f"{spec.name} was served at {before} before. It is taken to be the same model.")
-        if spec.file and spec.name not in design.model_sources and not spec.file.expanduser().is_file():
-            raise InputError(f"{spec.file} is not a file. Check its path.")
-        design.model_sources[spec.name] = spec.seen_from(settings.folder)
-        design.base_urls[spec.name] = url
+    _adopt_models(settings, design, notify)
     return plan
+
+
+def stored_design(db: sqlite3.Connection) -> Design | None:
+    """The folder's design, or None until a call is answered or in a batch. Before that it binds nobody."""
+    return read_design(db) if models_asked(db) else None
+
+
+def require_same_decisions(plan: Plan, journal: Journal) -> None:
+    """Refuse, with InputError, a user's policy that no longer makes the decisions that are stored for it."""
+    policies = {one.name: one.policy for one in plan.settings.conditions if isinstance(one.policy, OwnPolicy)}
+    if not policies:
+        return
+    for label in journal.labels():
+        if (stored := condition_of(label)).name not in policies:
+            continue
+        condition = replace(stored, policy=policies[stored.name])
+        for model, task, replicate in journal.runs_of(label):
+            run = Run(model, plan.design.tasks[task], condition, replicate, plan.design.sampling)
+            if before := journal.shares(run):
+                play = Playthrough(run, plan.prompts, journal, record=False)
+                play.catch_up()
+                if play.shares[: len(before)] != before:
+                    raise InputError(
+                        f"{stored.name} now makes a different decision than it did in "
+                        f"{task}/{label}/{replicate}. Undo the change, or give it another name."
+                    )
+
+
+def tell_of_added_runs(plan: Plan, journal: Journal, notify: Notify) -> None:
+    """Say if experiment.toml adds runs, as it may, since it asks for every model on every task and policy."""
+    if not plan.settings.resumes:
+        return
+    held = journal.identities()
+    if held and (added := Counter(run.model for run in plan.runs() if run.identity not in held)):
+        each = ", ".join(f"{count(number, 'run')} of {model}" for model, number in added.items())
+        notify(
+            f"this adds {each} to the {len(held):,} in {plan.settings.folder}, so that every model has every "
+            "task, policy and replicate. For fewer, give --model, --task, --policy or --replicates."
+        )
+
+
+def register(db: sqlite3.Connection, plan: Plan, spending: Spending) -> None:
+    write_design(db, plan.design, spending, plan.runs(), [spec.name for spec in plan.settings.all_specs])
+
+
+def without_credentials(url: str | None) -> str | None:
+    if url is None:
+        return None
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
 def _check_tracer(plan: Plan) -> None:
@@ -151,8 +199,9 @@ def _check_teams(plan: Plan, notify: Notify) -> None:
         if len(standard) == len(plan.tasks):
             raise InputError(f"{standard[0]} has no decoy for a confederate to argue for. Try --task decoy.")
         notify(f"confederate=decoy is left out on {count(len(standard), 'task')} with no decoy.")
-    for task in (task for task in plan.tasks if "truth" in sides or (sides and task.decoys)):
-        plan.design.own[f"confederate {task.name}"] = StoredPlugin("", None)
+    for task in plan.tasks:
+        if "truth" in sides or (sides and task.decoys):
+            plan.design.own[f"confederate {task.name}"] = StoredPlugin("", None)
 
 
 def _check_tools(plan: Plan) -> None:
@@ -175,7 +224,7 @@ def _check_tools(plan: Plan) -> None:
 
 
 def _adopt_patches(plan: Plan, notify: Notify) -> None:
-    """Patches come after every verdict, so they can be added to an experiment at any time."""
+    """Turn patches on if asked. They come after every verdict, so they can be added at any time."""
     if plan.settings.patches:
         if all(task.family != "code" for task in plan.tasks):
             raise InputError("patches are for code, and these tasks are questions. Leave out --patches.")
@@ -184,33 +233,30 @@ def _adopt_patches(plan: Plan, notify: Notify) -> None:
         notify("this experiment has patches, so its new runs are asked for them too.")
 
 
-def stored_design(db: sqlite3.Connection) -> Design | None:
-    """Until a call is answered or in a batch there is nothing to protect, and a folder binds nobody."""
-    return read_design(db) if models_asked(db) else None
-
-
-def tell_of_added_runs(plan: Plan, journal: Journal, notify: Notify) -> None:
-    """experiment.toml asks for every model on every task, policy and replicate, so it may add runs."""
-    held = journal.identities() if plan.settings.resumes else None
-    if held and (added := Counter(run.model for run in plan.runs() if run.identity not in held)):
-        each = ", ".join(f"{count(number, 'run')} of {model}" for model, number in added.items())
-        notify(
-            f"this adds {each} to the {len(held):,} in {plan.settings.folder}, so that every model has every "
-            "task, policy and replicate. For fewer, give --model, --task, --policy or --replicates."
-        )
-
-
-def register(db: sqlite3.Connection, plan: Plan, spending: Spending) -> None:
-    write_design(db, plan.design, spending, plan.runs(), [spec.name for spec in plan.settings.all_specs])
+def _adopt_models(settings: Settings, design: Design, notify: Notify) -> None:
+    for spec in settings.all_specs:
+        url = without_credentials(settings.url_of(spec))
+        if design.base_urls.get(spec.name, url) != url:
+            before = design.base_urls[spec.name] or "its default address"
+            notify(f"{spec.name} was served at {before} before. It is taken to be the same model.")
+        if spec.file and spec.name not in design.model_sources and not spec.file.expanduser().is_file():
+            raise InputError(f"{spec.file} is not a file. Check its path.")
+        design.model_sources[spec.name] = spec.seen_from(settings.folder)
+        design.base_urls[spec.name] = url
 
 
 def _raise_max_tokens(settings: Settings, design: Design) -> bool:
-    """Only if no model would have less room than it had. Keys keep the first value."""
+    """Take up a higher max_tokens, and say whether any model gains room by it.
+
+    It is taken up only if no model would have less room than it had. Keys keep the first value.
+    """
     before, now = design.sampling, settings.max_tokens
     rooms = [before.max_tokens or limits_of(name).max_tokens for name in design.model_sources]
     if not now or now < max(rooms) or now == before.max_tokens:
         return False
-    first = before.max_tokens or 0 if before.first_max_tokens is None else before.first_max_tokens
+    first = before.first_max_tokens
+    if first is None:
+        first = before.max_tokens or 0
     design.sampling = replace(before, max_tokens=now, first_max_tokens=first)
     return now > min(rooms)
 
@@ -223,44 +269,16 @@ def _require_same_experiment(settings: Settings, stored: Design) -> None:
             f"{settings.folder} holds a study, and a screen needs its own folder. Choose another --out."
         )
     for name, before in asdict(stored.sampling).items():
-        if (
-            name not in ("first_max_tokens", "patches")
-            and (now := getattr(settings.sampling, name)) != before
-        ):
+        now = getattr(settings.sampling, name)
+        if now != before and name not in ("first_max_tokens", "patches"):
             was, asked = ("unset" if value is None else str(value).lower() for value in (before, now))
             raise InputError(
                 f"{settings.folder} was run with {name} {was}, and this asks for {asked}. Such runs do not "
                 f"mix. Choose another --out, or go on with: deliberate run {settings.folder}"
             )
     if "models" not in settings.model_fields_set and settings.models[0] not in stored.model_sources:
-        paid = ", ".join(parse_model(source).name for source in stored.model_sources.values())
+        held = ", ".join(parse_model(source).name for source in stored.model_sources.values())
         raise InputError(
-            f"{settings.folder} holds runs of {paid}, and this names no model. Name one with --model, or "
+            f"{settings.folder} holds runs of {held}, and this names no model. Name one with --model, or "
             f"go on with: deliberate run {settings.folder}"
         )
-
-
-def without_credentials(url: str | None) -> str | None:
-    if url is None:
-        return None
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-
-
-def require_same_decisions(plan: Plan, journal: Journal) -> None:
-    """Any edit is allowed that leaves every stored decision as it was. Raises InputError."""
-    policies = {one.name: one.policy for one in plan.settings.conditions if isinstance(one.policy, OwnPolicy)}
-    for label in journal.labels() if policies else ():
-        if (stored := condition_of(label)).name not in policies:
-            continue
-        condition = replace(stored, policy=policies[stored.name])
-        for model, task, replicate in journal.runs_of(label):
-            run = Run(model, plan.design.tasks[task], condition, replicate, plan.design.sampling)
-            if before := journal.shares(run):
-                play = Playthrough(run, plan.prompts, journal, record=False)
-                play.catch_up()
-                if play.shares[: len(before)] != before:
-                    raise InputError(
-                        f"{stored.name} now makes a different decision than it did in "
-                        f"{task}/{label}/{replicate}. Undo the change, or give it another name."
-                    )

@@ -11,7 +11,7 @@ from ..plugins.digest import comparable
 from ..plugins.plugin import Plugin
 from ..protocol.policies import OwnPolicy
 from ..protocol.prompts import Prompts
-from ..settings.plugins import ROLES, Kind, moved
+from ..settings.plugins import ROLES, PluginKind, moved
 from ..settings.settings import Settings
 from ..store.design import Design, StoredPlugin
 from ..tasks.task import Task
@@ -20,7 +20,9 @@ from ..tasks.task import Task
 def adopt_own(settings: Settings, design: Design, tasks: list[Task], notify: Callable[[str], None]) -> None:
     """Raises InputError."""
     plugins = settings.plugins
-    wanted: list[tuple[Kind, str]] = [("model", s.name) for s in settings.all_specs if kind_of(s.name) == OWN]
+    wanted: list[tuple[PluginKind, str]] = [
+        ("model", s.name) for s in settings.all_specs if kind_of(s.name) == OWN
+    ]
     wanted += [("policy", one.name) for one in settings.conditions if isinstance(one.policy, OwnPolicy)]
     for kind, name in wanted:
         if plugins.code(kind, name) is None:

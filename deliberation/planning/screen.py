@@ -1,4 +1,4 @@
-"""What a screen asks, and keeping its calls apart from any study's."""
+"""The conditions that a screen runs, and keeping its calls apart from any study's."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path

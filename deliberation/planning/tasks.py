@@ -17,46 +17,15 @@ from ..tasks.task import Task
 from ..text import Notify, count, some
 
 
-def load_source(source: Source, settings: Settings, design: Design, notify: Notify) -> list[tuple[Task, str]]:
-    """The tasks that are asked for, each with its source as the store keeps it. Raises InputError."""
-    limit, kept = settings.limit or source.limit, source.limited(None)
-    if source.path:
-        kept = replace(kept, origin=seen_from(settings.folder, source.path))
-        held = {
-            name: design.tasks[name] for name, one in design.task_sources.items() if kept.has_origin_of(one)
-        }
-        tasks = sample(_read_file(source, held, settings.seed, notify), limit, settings.seed, held)
-        if limit and limit > len(tasks):
-            notify(f"{source.origin} has only {count(len(tasks), 'question')}, and all are used.")
-    else:
-        tasks = list(source.limited(limit).read(settings.seed, notify))
-    # Its options may be spelt anew, and it must stay one source for `task_values` to count its tasks.
-    if kept.has_origin_of(before := design.task_sources.get(tasks[0].name, "")):
-        design.task_sources |= {name: str(kept) for name, old in design.task_sources.items() if old == before}
-    return [(task, str(kept)) for task in tasks]
-
-
-def _read_file(source: Source, held: dict[str, Task], seed: int, notify: Notify) -> Sequence[Task]:
-    """`held` are the questions that the experiment has from it already."""
-    if held and source.path and not source.path.exists():
-        notify(f"{source.origin} is not there. This experiment's own copies of its questions are used.")
-        return list(held.values())
-    tasks = source.read(seed, notify)
-    if gone := sorted(held.keys() - {task.name for task in tasks}):
-        raise InputError(
-            f"{source.origin} no longer has {count(len(gone), 'question')} that this experiment ran, such as "
-            f'{gone[0]} ("{held[gone[0]].report:.60}"). Undo the change, or choose another --out.'
-        )
-    return tasks
-
-
 def adopt_tasks(settings: Settings, design: Design, notify: Notify) -> list[Task]:
+    """The tasks that the settings name, each of which is added to the design. Raises InputError."""
     asked: dict[str, Task] = {}
     by_content = {task.fingerprint: task for task in design.tasks.values()}
     repeats = []
     for spec in settings.tasks:
         for task, source in _load(spec, settings, design, notify):
-            if (twin := by_content.setdefault(task.fingerprint, task)).name != task.name:
+            twin = by_content.setdefault(task.fingerprint, task)
+            if twin.name != task.name:
                 _require_mere_repeat(twin, task)
                 repeats.append(f"{task.name} is {twin.name}")
                 asked.setdefault(twin.name, twin)
@@ -74,8 +43,82 @@ def adopt_tasks(settings: Settings, design: Design, notify: Notify) -> list[Task
     return [design.tasks[name] for name in asked]
 
 
+def review_tasks(tasks: Sequence[Task], sources: Mapping[str, str], out: Path, notify: Notify) -> None:
+    """Tell the user what they should know of tasks that come from folders, such as a failed check.
+
+    `sources` are the tasks' paths as seen from the experiment's folder, `out`.
+    """
+    if large := [task.name for task in tasks if task.excess]:
+        notify(f"seats explore {some(large)} with tools, since the source is too large for a prompt.")
+    if unwritten := [task.name for task in tasks if has_placeholder(task)]:
+        notify(
+            f"the report of {some(unwritten)} is still the placeholder, so seats are told no symptom. "
+            "Describe the bug in task.toml."
+        )
+    top = out.resolve()
+    for task in tasks:
+        path = Path(os.path.normpath(top / sources[task.name]))
+        if failure := last_failure(path.parent if task.set else path, task):
+            notify(
+                f"the last check of {task.name} failed, so its answer key may be wrong. Mend it, and run "
+                f"`deliberate task check` again. What failed was: {failure}"
+            )
+
+
+def _load(spec: str, settings: Settings, design: Design, notify: Notify) -> list[tuple[Task, str]]:
+    """The tasks that `spec` names, each with its source as the store keeps it."""
+    out = settings.folder
+    if source := Source.named_by(spec):
+        return _load_source(source, settings, design, notify)
+    if is_built_in(spec):
+        return [(task, _built_in_source(task, design)) for task in resolve(spec).values()]
+    if not is_on_disk(spec) and (kept := _kept_copies(spec, out, design)):
+        notify(f"{spec} is not there. This experiment's own copy of the task is used.")
+        return kept
+    return [(task, _folder_source(task, Path(path), out, design)) for path, task in resolve(spec).items()]
+
+
+def _load_source(
+    source: Source, settings: Settings, design: Design, notify: Notify
+) -> list[tuple[Task, str]]:
+    """The tasks of a generator or a file, each with its source as the store keeps it. Raises InputError."""
+    limit, kept = settings.limit or source.limit, source.limited(None)
+    if source.path:
+        kept = replace(kept, origin=seen_from(settings.folder, source.path))
+        held = {
+            name: design.tasks[name] for name, one in design.task_sources.items() if kept.has_origin_of(one)
+        }
+        tasks = sample(_read_file(source, held, settings.seed, notify), limit, settings.seed, held)
+        if limit and limit > len(tasks):
+            notify(f"{source.origin} has only {count(len(tasks), 'question')}, and all are used.")
+    else:
+        tasks = list(source.limited(limit).read(settings.seed, notify))
+    # Its options may be spelt anew, and it must stay one source for experiment.toml to count its tasks.
+    before = design.task_sources.get(tasks[0].name, "")
+    if kept.has_origin_of(before):
+        design.task_sources |= {name: str(kept) for name, old in design.task_sources.items() if old == before}
+    return [(task, str(kept)) for task in tasks]
+
+
+def _read_file(source: Source, held: dict[str, Task], seed: int, notify: Notify) -> Sequence[Task]:
+    """A file's questions. `held` are those that the experiment has from it already."""
+    if held and source.path and not source.path.exists():
+        notify(f"{source.origin} is not there. This experiment's own copies of its questions are used.")
+        return list(held.values())
+    tasks = source.read(seed, notify)
+    if gone := sorted(held.keys() - {task.name for task in tasks}):
+        raise InputError(
+            f"{source.origin} no longer has {count(len(gone), 'question')} that this experiment ran, such as "
+            f'{gone[0]} ("{held[gone[0]].report:.60}"). Undo the change, or choose another --out.'
+        )
+    return tasks
+
+
 def _require_mere_repeat(first: Task, second: Task) -> None:
-    """The files of a published set have some questions in common, which no user should have to weed out."""
+    """Refuse two tasks of one content, unless they are one question with one answer.
+
+    The files of a published set have some questions in common, which no user should have to weed out.
+    """
     if first.family == "code" or (first.truth, first.decoys) != (second.truth, second.decoys):
         raise InputError(
             f'tasks "{first.name}" and "{second.name}" have the same content, and would count the same calls '
@@ -83,44 +126,34 @@ def _require_mere_repeat(first: Task, second: Task) -> None:
         )
 
 
-def _load(spec: str, settings: Settings, design: Design, notify: Notify) -> list[tuple[Task, str]]:
-    """The tasks that `spec` names, each with its source as the store keeps it."""
-    out = settings.folder
-    if source := Source.named_by(spec):
-        return load_source(source, settings, design, notify)
-    if is_built_in(spec):
-        return [(task, _built_in_source(task, design)) for task in resolve(spec).values()]
-    if not is_on_disk(spec) and (kept := _kept_copies(spec, out, design)):
-        notify(f"{spec} is not there. This experiment's own copy of the task is used.")
-        return kept
-    return [(task, _source(task, Path(path), out, design)) for path, task in resolve(spec).items()]
-
-
 def _built_in_source(task: Task, design: Design) -> str:
-    """A trace task stays listed under the generator that gave it, whose tasks are counted."""
+    """A built-in task's source. A trace task stays listed under its generator, whose tasks are counted."""
     return design.task_sources.get(task.name, task.name) if task.route else task.name
 
 
 def _kept_copies(spec: str, out: Path, design: Design) -> list[tuple[Task, str]]:
     """The stored tasks that `spec` names, by their own name or path or by their set's."""
     path = Path(spec).expanduser().resolve()
-    return [
-        (task, source)
-        for name, source in design.task_sources.items()
-        if spec in (name, (task := design.tasks[name]).set)
-        or path == (out / source).resolve()
-        or (task.set and path == (out / source).resolve().parent)
-    ]
+    kept = []
+    for name, source in design.task_sources.items():
+        task, folder = design.tasks[name], (out / source).resolve()
+        if spec in (name, task.set) or path == folder or (task.set and path == folder.parent):
+            kept.append((task, source))
+    return kept
 
 
-def _source(task: Task, path: Path, out: Path, design: Design) -> str:
-    """A set is named by its folder, which may be a link, so that part of the path is kept."""
+def _folder_source(task: Task, path: Path, out: Path, design: Design) -> str:
+    """A task's folder as seen from `out`. A set is named by its folder, so a link there is not followed."""
     seen = Path(seen_from(out, path.parent), path.name) if task.set else Path(seen_from(out, path))
     # The digest covers a source's spelling, which must stay even if a built-in task has since taken the name.
     return str(seen) if design.task_sources.get(task.name) == str(seen) else task_path(seen)
 
 
 def _reconcile(before: Task, now: Task, source: str, out: Path, design: Design, notify: Notify) -> Task:
+    """The task to go on with, where it differs from the stored one.
+
+    Raises InputError if a seat could see the difference.
+    """
     if all(is_built_in(own_first(one, out)) for one in (source, design.task_sources[now.name])):
         notify(f"the built-in task {now.name} has changed. This experiment keeps the one that it began with.")
         return before
@@ -139,22 +172,3 @@ def _reconcile(before: Task, now: Task, source: str, out: Path, design: Design, 
             )
         notify(f"the labels of {now.name} have changed. All of its runs are scored by the new ones.")
     return now.model_validate(now.model_dump())
-
-
-def review_tasks(tasks: Sequence[Task], sources: Mapping[str, str], out: Path, notify: Notify) -> None:
-    """`sources` are the tasks' paths as seen from the experiment's folder, `out`."""
-    if large := [task.name for task in tasks if task.excess]:
-        notify(f"seats explore {some(large)} with tools, since the source is too large for a prompt.")
-    if unwritten := [task.name for task in tasks if has_placeholder(task)]:
-        notify(
-            f"the report of {some(unwritten)} is still the placeholder, so seats are told no symptom. "
-            "Describe the bug in task.toml."
-        )
-    top = out.resolve()
-    for task in tasks:
-        path = Path(os.path.normpath(top / sources[task.name]))
-        if failure := last_failure(path.parent if task.set else path, task):
-            notify(
-                f"the last check of {task.name} failed, so its answer key may be wrong. Mend it, and run "
-                f"`deliberate task check` again. What failed was: {failure}"
-            )

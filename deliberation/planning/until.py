@@ -33,8 +33,10 @@ def with_stopping(plan: Plan, journal: Journal | None, notify: Notify) -> Plan:
         plan.design.stopping = None
         return plan
 
-    is_kept = kept and settings.until in (None, kept.question.label)
-    question = kept.question if kept and is_kept else _question(settings.until or "", plan)
+    if kept and settings.until in (None, kept.question.label):
+        question = kept.question
+    else:
+        question = _question(settings.until or "", plan)
     most = _most_replicates(plan, kept)
     if kept and kept.looks and (question != kept.question or not (kept.is_over or most == kept.sizes[-1])):
         raise InputError(
@@ -71,7 +73,8 @@ def so_far(plan: Plan) -> Plan:
     rule = plan.design.stopping
     if not rule or rule.lifted:
         return plan
-    return replace(plan, stage=plan.replicates[: rule.last_size if rule.is_over else rule.next_size])
+    size = rule.last_size if rule.is_over else rule.next_size
+    return replace(plan, stage=plan.replicates[:size])
 
 
 def looks_ahead(plan: Plan) -> bool:
@@ -80,7 +83,7 @@ def looks_ahead(plan: Plan) -> bool:
 
 
 def _question(text: str, plan: Plan) -> StoppingQuestion:
-    """From `decided[:name=value,...]`. A gate's label may have commas of its own."""
+    """Read a question from `decided[:name=value,...]`. A gate's label may have commas of its own."""
     name, _, rest = text.partition(":")
     try:
         if name.strip().lower() != "decided":
@@ -100,7 +103,8 @@ def _question(text: str, plan: Plan) -> StoppingQuestion:
 def _policy(text: str, plan: Plan) -> str:
     conditions = plan.settings.conditions
     label = parse_condition(text, max((one.team for one in conditions), key=lambda team: team.rounds))
-    if label.policy_label not in (run := list(dict.fromkeys(one.policy_label for one in conditions))):
+    run = list(dict.fromkeys(one.policy_label for one in conditions))
+    if label.policy_label not in run:
         raise ValueError(f"{label.policy_label} is not among the policies. {suggest(text.upper(), run)}")
     return label.policy_label
 
@@ -153,14 +157,13 @@ def _require_answerable(question: StoppingQuestion, plan: Plan) -> None:
 
 
 def _require_same_cells(plan: Plan, journal: Journal, has_looked: bool) -> None:
-    """Every look must be at the same models, tasks and policies, and at all that the folder holds."""
-    asked, answered = (
-        {run.identity[:3] for run in replace(plan, stage=range(1)).runs()},
-        journal.models_asked(),
-    )
+    """Refuse a plan unless each look is at the same models, tasks and policies: all the folder's."""
+    asked = {run.identity[:3] for run in replace(plan, stage=range(1)).runs()}
+    answered = journal.models_asked()
     held = {identity[:3] for identity in journal.identities()}
     lacking = {cell for cell in held - asked if has_looked or cell[0] in answered}
-    if odd := sorted(lacking | (asked - held if has_looked else set())):
+    added = asked - held if has_looked else set()
+    if odd := sorted(lacking | added):
         model, task, condition = odd[0]
         raise InputError(
             f"this {'leaves out' if odd[0] in held else 'adds'} {condition} on {task} for {model}, and every "

@@ -21,16 +21,22 @@ from ..text import suggest
 PACKAGE = str(Path(__file__).parents[1])
 INSTALLED = [sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages(), PACKAGE]
 
+_folders: set[str] = set()  # that we put on the import path
+_modules: set[str] = set()  # that files import from those folders
+
 
 def is_own(file: str) -> bool:
-    """Whatever is not part of Python, of this package or of an installed one. A notebook's cell counts."""
+    """Whether a file is the user's: no part of Python, of this package or of an installed one.
+
+    A notebook's cell counts as the user's.
+    """
     path = Path(file)
     installed = "site-packages" in path.parts or any(map(path.is_relative_to, INSTALLED))
     return not installed and not file.startswith("<frozen")
 
 
 def imported_by(file: Path) -> set[str]:
-    """The top-level names, wherever in the file they are imported."""
+    """The top-level names of the modules that a file imports, wherever in it they are imported."""
     names: set[str] = set()
     with suppress(OSError, SyntaxError, ValueError):  # importing it will say so
         for node in ast.walk(ast.parse(file.read_bytes())):
@@ -42,7 +48,10 @@ def imported_by(file: Path) -> set[str]:
 
 
 def own_modules(names: Iterable[str]) -> dict[str, list[Path]]:
-    """The files of those that are the user's own, and of their own imports in turn. Nothing is run."""
+    """The files of those named modules that are the user's own, and of their imports in turn.
+
+    Nothing is run.
+    """
     found: dict[str, list[Path]] = {}
     waiting = set(names)
     while waiting:
@@ -52,23 +61,8 @@ def own_modules(names: Iterable[str]) -> dict[str, list[Path]]:
     return {name: files for name, files in sorted(found.items()) if files}
 
 
-def _files(name: str) -> list[Path]:
-    try:
-        spec = find_spec(name)
-    except (ImportError, ValueError):
-        return []
-    if spec and spec.submodule_search_locations:
-        folders = filter(is_own, spec.submodule_search_locations)
-        return [file for folder in folders for file in sorted(Path(folder).rglob("*.py"))]
-    return [Path(spec.origin)] if spec and spec.has_location and spec.origin and is_own(spec.origin) else []
-
-
-_folders: set[str] = set()  # that we put on the import path
-_modules: set[str] = set()  # that files import from those folders
-
-
 def forget_earlier_files() -> None:
-    """So that a second experiment in one process does not get the first one's helpers."""
+    """Undo what running files did to imports, so that a second experiment gets none of their modules."""
     sys.path[:] = [folder for folder in sys.path if folder not in _folders]
     for name in [name for name in sys.modules if name.partition(".")[0] in _modules]:
         del sys.modules[name]
@@ -77,31 +71,8 @@ def forget_earlier_files() -> None:
     importlib.invalidate_caches()
 
 
-def _allow_imports_beside(path: Path) -> None:
-    """Python keeps one module of each name, so a file that would get another folder's is refused."""
-    folder = path.resolve().parent
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-        _folders.add(str(folder))
-    for name, files in own_modules(imported_by(path)).items():
-        beside = [place for place in (folder / f"{name}.py", folder / name) if _holds_code(place)]
-        others = [
-            one for one in files if not any(one.resolve().is_relative_to(at.resolve()) for at in beside)
-        ]
-        if beside and others:
-            raise ValueError(
-                f"{path} imports {name}, and would get {others[0]} in place of its own. Rename one of them."
-            )
-        if beside and str(folder) in _folders and name not in sys.modules:
-            _modules.add(name)
-
-
-def _holds_code(place: Path) -> bool:
-    return place.is_file() if place.suffix else any(place.glob("*.py"))
-
-
 def run_file(path: Path) -> dict[str, Any]:
-    """The names that it defines. Raises ValueError."""
+    """Run a user's file, and give the names that it defines. Raises ValueError."""
     if not path.is_file():
         raise ValueError(f"{path} is not a file.")
     _allow_imports_beside(path)
@@ -112,7 +83,7 @@ def run_file(path: Path) -> dict[str, Any]:
 
 
 def pick(names: dict[str, Any], name: str, path: Path, method: str) -> object:
-    """Raises ValueError."""
+    """The thing of this name among those that a file defines. Raises ValueError if there is none."""
     if name not in names:
         fitting = [other for other, value in names.items() if hasattr(value, method)]
         advice = suggest(name, fitting) if fitting else f"Nothing in it has a method `{method}`."
@@ -121,7 +92,7 @@ def pick(names: dict[str, Any], name: str, path: Path, method: str) -> object:
 
 
 def instance(value: Any, name: str, method: str) -> Any:
-    """A class is made with no arguments. Raises ValueError."""
+    """The object to call `method` on. A class is made with no arguments. Raises ValueError."""
     if not callable(getattr(value, method, None)):
         raise ValueError(f"{name:.60} has no method `{method}`.")
     try:
@@ -131,7 +102,7 @@ def instance(value: Any, name: str, method: str) -> Any:
 
 
 def described(error: BaseException) -> str:
-    """With the first place in the user's own code."""
+    """An error in words, with the first place in the user's own code that it passed through."""
     frames = traceback.extract_tb(error.__traceback__)
     frame = next((one for one in frames if is_own(one.filename)), None)
     where = f" ({Path(frame.filename).name}, line {frame.lineno})" if frame else ""
@@ -140,11 +111,13 @@ def described(error: BaseException) -> str:
 
 @dataclass(frozen=True)
 class CheckedPolicy:
+    """A user's policy, whose every answer is checked before it is used."""
+
     name: str
     code: Policy
 
     def decide(self, history: History) -> Decision:
-        """It is asked twice, since forking and resuming are sound only if it answers alike."""
+        """The policy's decision. It is asked twice, since forks and resuming need it to answer alike."""
         decision = self._ask(history)
         if self._ask(history).share != decision.share:
             raise DeliberationError(
@@ -166,6 +139,43 @@ class CheckedPolicy:
         return Decision(bool(decision.share), str(decision.reason).encode(errors="replace").decode())
 
 
+def _files(name: str) -> list[Path]:
+    try:
+        spec = find_spec(name)
+    except (ImportError, ValueError):
+        return []
+    if spec and spec.submodule_search_locations:
+        folders = filter(is_own, spec.submodule_search_locations)
+        return [file for folder in folders for file in sorted(Path(folder).rglob("*.py"))]
+    return [Path(spec.origin)] if spec and spec.has_location and spec.origin and is_own(spec.origin) else []
+
+
+def _allow_imports_beside(path: Path) -> None:
+    """Let a file import the modules beside it.
+
+    Python keeps one module of each name, so a file that would get another folder's is refused.
+    """
+    folder = path.resolve().parent
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+        _folders.add(str(folder))
+    for name, files in own_modules(imported_by(path)).items():
+        beside = [place for place in (folder / f"{name}.py", folder / name) if _holds_code(place)]
+        others = [
+            one for one in files if not any(one.resolve().is_relative_to(at.resolve()) for at in beside)
+        ]
+        if beside and others:
+            raise ValueError(
+                f"{path} imports {name}, and would get {others[0]} in place of its own. Rename one of them."
+            )
+        if beside and str(folder) in _folders and name not in sys.modules:
+            _modules.add(name)
+
+
+def _holds_code(place: Path) -> bool:
+    return place.is_file() if place.suffix else any(place.glob("*.py"))
+
+
 def _is_yes_or_no(value: object) -> bool:
-    """NumPy's own bool counts."""
+    """Whether the value is a bool, be it Python's or NumPy's."""
     return type(value).__name__ == "bool"

@@ -1,10 +1,14 @@
-"""The seam between the round loop and whatever answers it."""
+"""What a model's client must do, and how a call can fail: with an error, or by a silent cut."""
 
 import re
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from ..protocol.request import Reply, Request, Usage
+
+CUT = "the server cut the conversation to fit its context"
+WORD = re.compile(r"[^\W_]+")  # is at least one token
+LEAST_CONTEXT = 256  # tokens. A smaller count is no count at all, and contexts come in multiples of it
 
 
 class Client(Protocol):
@@ -13,10 +17,10 @@ class Client(Protocol):
 
 
 class BatchApi(Protocol):
-    """Each method is one attempt. `remote` is the provider's id of a batch."""
+    """A provider's batches. Each method is one attempt, and `remote` is the provider's id of a batch."""
 
     def parameters(self, request: Request, cache: bool) -> tuple[dict[str, Any], int]:
-        """With their size in bytes, at most."""
+        """A request's body for a batch, and the most bytes that it takes."""
 
     async def create(self, requests: Mapping[str, Any]) -> str: ...
 
@@ -36,7 +40,7 @@ class BatchingClient(Client, Protocol):
 
 
 class Limit(NamedTuple):
-    """A model may keep the latest that its server stated in `limits`, by what they count."""
+    """One of a server's rate limits. A client may keep the latest in `limits`, by what they count."""
 
     a_minute: float
     remaining: float
@@ -55,18 +59,18 @@ class CallError(Exception):
 
     @property
     def may_have_acted(self) -> bool:
-        """A server that fails does not charge, but it may have created a batch first."""
+        """Whether the server may have acted. One that fails does not charge, but may have made a batch."""
         return self.may_be_billed or (self.status >= 500 and self.status != 529)
 
 
 class TransientError(CallError):
-    """Worth another try, after `wait` seconds if the server said how long."""
+    """A failure that is worth another try, after `wait` seconds if the server said how long."""
 
     timed_out = False
 
 
 class NotYetError(TransientError):
-    """To be asked again without using up a retry, and without holding up other calls."""
+    """A call that is to be asked again without using up a retry, and without holding up other calls."""
 
 
 class RejectedError(CallError):
@@ -85,11 +89,6 @@ class GoneError(Exception):
     """The server has no such batch, or no longer has its results."""
 
 
-CUT = "the server cut the conversation to fit its context"
-WORD = re.compile(r"[^\W_]+")  # is at least one token
-LEAST_CONTEXT = 256  # tokens. A smaller count is no count at all, and contexts come in multiples of it
-
-
 def dropped_messages(texts: Sequence[str], tokens: int, before: tuple[int, int]) -> bool:
     """Whether the count of a prompt's tokens is too low, as a whole or for what was added to it.
 
@@ -104,7 +103,7 @@ def dropped_messages(texts: Sequence[str], tokens: int, before: tuple[int, int])
 
 
 def ran_out_of_context(reply: Reply, room: int) -> bool:
-    """Whether it stopped well short of its room, at the very end of a context."""
+    """Whether a reply stopped well short of its room, at the very end of a context."""
     usage, sent = reply.usage, reply.sent or {}
     room = sent.get("max_tokens") or sent.get("max_completion_tokens") or room  # a server may allow less
     stopped_short = reply.stop == "truncated" and 0 < usage.output < 0.9 * room
@@ -112,5 +111,6 @@ def ran_out_of_context(reply: Reply, room: int) -> bool:
 
 
 def fills_a_context(tokens: int) -> bool:
-    """About one count in fifty does so by chance."""
-    return tokens > 2 and min(over := tokens % LEAST_CONTEXT, LEAST_CONTEXT - over) <= 2
+    """Whether this many tokens is just the size of a context. About one count in fifty is, by chance."""
+    over = tokens % LEAST_CONTEXT
+    return tokens > 2 and min(over, LEAST_CONTEXT - over) <= 2

@@ -21,7 +21,10 @@ Report = str | Mapping[str, Any] | Scratchpad
 
 @dataclass(frozen=True)
 class Question:
-    """One turn. Runs fork, so an answer must depend on this alone, and on nothing kept from another."""
+    """What a seat is asked in one turn.
+
+    Runs fork, so an answer must depend on this alone, and on nothing kept from another turn.
+    """
 
     messages: tuple[Message, ...]  # the seat's whole conversation, each with a `role` and a `text`
     files: Mapping[str, str]  # the seat's own source files or facts, by name
@@ -64,7 +67,8 @@ class Custom:
         )
         try:
             said = await asyncio.to_thread(self.code.answer, question)
-            said = await said if inspect.isawaitable(said) else said
+            if inspect.isawaitable(said):
+                said = await said
             answer = said if isinstance(said, Answer) else Answer(said)
             usage = Usage(uncached_input=index(answer.input_tokens), output=index(answer.output_tokens))
             return Reply(_text(answer.report, task), answered_by=self.version, usage=usage)

@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from ..text import Notify
 from .client import ContextError, NotYetError, RejectedError, TransientError
 
 LONG_REPLY = 21_333  # tokens. With more room than this a reply may take ten minutes, so it is streamed
@@ -19,7 +19,10 @@ ASK_FOR_JSON = "\n\nReply with one JSON object and nothing else. It must match t
 
 @dataclass(frozen=True)
 class Dialect:
-    """`json` is how a reply's form is asked for. With all but "schema", the prompt states the schema too."""
+    """The form of request that a server accepts.
+
+    `json` is how a reply's form is asked for. With all but "schema", the prompt states the schema too.
+    """
 
     json: Literal["schema", "schema and prompt", "object", "prompt"] = "schema"
     enum_limit: int = NO_LIMIT  # an enum of this many values is described, and not enforced
@@ -32,24 +35,27 @@ class Dialect:
     extra: dict[str, Any] = field(default_factory=dict)  # for every request's body
 
     def schema(self, schema: dict[str, Any]) -> dict[str, Any] | None:
-        """For the server to enforce. Every reply is checked here against the whole schema anyway."""
+        """The schema for the server to enforce, if any. Every reply is checked here against the whole one."""
         if self.json in ("object", "prompt"):
             return None
         return schema if _largest_enum(schema) < self.enum_limit else _loosened(schema, self.enum_limit)
 
     def instruction(self, schema: dict[str, Any]) -> str:
-        """To end the first message with."""
+        """The words that end the first message, to ask for JSON. They may be none."""
         return "" if self.json == "schema" else ASK_FOR_JSON + json.dumps(schema, ensure_ascii=False)
 
 
 class Negotiation:
     """One model's dialect. A refusal changes how a call is asked, and never the user's own settings."""
 
-    def __init__(self, dialect: Dialect, notify: Callable[[str], None] = lambda _: None) -> None:
+    def __init__(self, dialect: Dialect, notify: Notify = lambda _: None) -> None:
         self.dialect, self.notify = dialect, notify
 
     def learn(self, error: Exception, spoken: Dialect, body: dict[str, Any]) -> None:
-        """Raises NotYetError if a request that was made as `spoken` is worth making in another way."""
+        """Learn from a failed request that was made as `spoken`.
+
+        Raises NotYetError if it is worth making in another way.
+        """
         if isinstance(error, TransientError) and error.timed_out and self.dialect.stream_after:
             self.dialect = replace(self.dialect, stream_after=0)
         if not isinstance(error, RejectedError) or isinstance(error, ContextError):
@@ -65,7 +71,7 @@ class Negotiation:
 
 
 def _lesson(said: str, spoken: Dialect, body: dict[str, Any]) -> tuple[dict[str, Any], str] | None:
-    """The changes to the dialect, and the words for the user."""
+    """The changes to the dialect that a refusal calls for, and the words that tell the user of them."""
     if re.search(ABOUT_ONE_REPLY, said):
         return None
     if "seed" in body and re.search(r"\bseed\b", said):
@@ -107,13 +113,16 @@ def _loosened(node: Any, limit: int) -> Any:
         return node
     if isinstance(values := node.get("enum"), list) and len(values) >= limit:
         choice = f"{node.get('description', '')} Exactly one of: {json.dumps(values, ensure_ascii=False)}"
-        return {name: value for name, value in node.items() if name != "enum"} | {
-            "description": choice.strip()
-        }
+        rest = {name: value for name, value in node.items() if name != "enum"}
+        return rest | {"description": choice.strip()}
     return {name: _loosened(value, limit) for name, value in node.items()}
 
 
 def as_sent(body: dict[str, Any], instruction: str) -> dict[str, Any]:
     """A request's body for the store, which has its messages already, and its seed in its key."""
-    sent = {name: name == "seed" or value for name, value in body.items() if name != "messages"}
-    return sent | {"added_to_first_message": instruction} if instruction else sent
+    sent = {name: value for name, value in body.items() if name != "messages"}
+    if "seed" in sent:
+        sent["seed"] = True
+    if instruction:
+        sent["added_to_first_message"] = instruction
+    return sent

@@ -45,7 +45,10 @@ STATUSES = {
 
 
 def classify(status: int, body: Any, headers: Mapping[str, str], credentials: str) -> Exception:
-    """`body` is the server's, as JSON or text. With a status of 200, the body itself says what is wrong."""
+    """The error to raise for a server's failure.
+
+    `body` is the server's, as JSON or text. With a status of 200, the body itself says what is wrong.
+    """
     error = _error_in(body)
     details = error.get("details")
     code = details.get("error_code") if isinstance(details, dict) else None
@@ -55,11 +58,12 @@ def classify(status: int, body: Any, headers: Mapping[str, str], credentials: st
         stated = (int(one) if re.fullmatch(r"[45]\d\d", one) else STATUSES.get(one) for one in codes)
         status = next(filter(None, stated), 0)
     message = _words(error)
-    said = f"{f'HTTP {status}' if status else 'the server reported an error'}: {message:.300}".rstrip(". ")
+    heading = f"HTTP {status}" if status else "the server reported an error"
+    said = f"{heading}: {message:.300}".rstrip(". ")
     cause = " ".join([*codes, message]).lower()
 
-    for pattern, advice in ACCOUNT.items() if status < 500 else ():
-        if re.search(pattern, cause):
+    for pattern, advice in ACCOUNT.items():
+        if status < 500 and re.search(pattern, cause):
             return ModelError(f"{said}. {advice}")
     if status == 402:
         return ModelError(f"{said}. {ADD_CREDIT}")
@@ -80,7 +84,7 @@ def classify(status: int, body: Any, headers: Mapping[str, str], credentials: st
 
 
 def disconnected(error: Exception) -> TransientError:
-    """Unless no connection was ever made, the request may have been served."""
+    """The error for a lost connection. Unless none was ever made, the request may have been served."""
     cause = error.__cause__
     unsent = isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.PoolTimeout)
     transient = TransientError(f"{error} {cause or ''}".strip(), may_be_billed=not unsent)
@@ -89,7 +93,10 @@ def disconnected(error: Exception) -> TransientError:
 
 
 def _error_in(body: Any) -> dict[str, Any]:
-    """Google sends a list of errors, Bedrock a bare message, and LM Studio an error that is only text."""
+    """The error in a body, however it is wrapped.
+
+    Google sends a list of errors, Bedrock a bare message, and LM Studio an error that is only text.
+    """
     if isinstance(body, list) and body:
         return _error_in(body[0])
     if not isinstance(body, dict):
@@ -98,7 +105,7 @@ def _error_in(body: Any) -> dict[str, Any]:
 
 
 def _words(error: dict[str, Any]) -> str:
-    """A router puts its host's own words in `metadata`."""
+    """An error's message, with the host's own words that a router puts in `metadata`."""
     metadata = error.get("metadata")
     quoted = metadata.get("raw") if isinstance(metadata, dict) else None
     message = next((error[name] for name in ("message", "Message", "detail") if name in error), error)

@@ -23,7 +23,7 @@ class ModelSpec:
 
     @property
     def name(self) -> str:
-        """What keys and tables call it. A file's folder is left out, so that it can move."""
+        """The name that keys and tables use. A file's folder is left out, so that the file can move."""
         return f"{self.provider.name}/{self.file.name}" if self.file else str(self)
 
     @property
@@ -39,13 +39,14 @@ class ModelSpec:
 
 
 def parse_model(text: str) -> ModelSpec:
-    """Raises ValueError. Letter case is ignored in a provider's name."""
+    """The model that a value names, with its provider in any letter case. Raises ValueError."""
     text = text.strip()
     name, _, rest = text.partition("/")
     provider = PROVIDERS.get(name.lower())
-    for other in () if provider or rest else PROVIDERS.values():
-        if other.bare_ids and name.lower().startswith(other.bare_ids):
-            provider, rest = other, name
+    if not provider and not rest:
+        for other in PROVIDERS.values():
+            if other.bare_ids and name.lower().startswith(other.bare_ids):
+                provider, rest = other, name
     try:
         if provider and (model_id := provider.read_id(rest)) is not None:
             return ModelSpec(provider, model_id)
@@ -56,7 +57,7 @@ def parse_model(text: str) -> ModelSpec:
 
 
 def provider_of(name: str) -> Provider:
-    """Of a model, by the name that it is stored under."""
+    """The provider of a model, by the name that the model is stored under."""
     return PROVIDERS[kind_of(name)]
 
 
@@ -66,6 +67,5 @@ def limits_of(name: str) -> ModelLimits:
 
 
 def room_of(request: Request) -> int:
-    """The most tokens that its reply may take."""
-    limits = limits_of(request.model)
-    return min(request.max_tokens(limits.max_tokens), limits.most_tokens)
+    """The most tokens that the reply to a request may take."""
+    return limits_of(request.model).room_for(request)

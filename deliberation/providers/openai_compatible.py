@@ -1,7 +1,7 @@
 """Any server that speaks OpenAI's chat completions, through the official SDK."""
 
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -17,21 +17,19 @@ from . import replies
 from .client import CallError, TransientError
 from .dialect import Dialect, Negotiation, as_sent
 from .failures import classify, disconnected
-from .names import room_of
-from .provider import Target
-from .registry import PROVIDERS
+from .provider import ModelLimits, Provider, Target
 
 TIMEOUT = openai.Timeout(600, connect=10)  # between bytes, so a stream may take longer
 
 
 @asynccontextmanager
-async def connect(target: Target) -> AsyncIterator["OpenAICompatible"]:
+async def connect(target: Target, providers: Iterable[Provider]) -> AsyncIterator["OpenAICompatible"]:
+    """Connect to the target's server. If that is a service among `providers`, its dialect is spoken."""
     provider, variable = target.provider, target.provider.secrets[0]
     url = target.base_url or os.environ.get(provider.address_variable) or provider.url
     if provider.address == "optional" and not urlsplit(url).path.strip("/"):
         url = url.rstrip("/") + urlsplit(provider.url).path
-    # A service that is named by its address is spoken to as if it were named by its name.
-    hosted = {urlsplit(one.url).netloc: one for one in PROVIDERS.values() if one.url.startswith("https:")}
+    hosted = {urlsplit(one.url).netloc: one for one in providers if one.url.startswith("https:")}
     service = hosted.get(urlsplit(url).netloc)
     key = os.environ.get(variable, "").strip()
     if service and not key:
@@ -48,7 +46,11 @@ async def connect(target: Target) -> AsyncIterator["OpenAICompatible"]:
             client.organization = client.project = None
         negotiation = Negotiation(dialect(target.id), target.notify)
         yield OpenAICompatible(
-            client, target.id, negotiation=negotiation, credentials=f"the key in {variable}"
+            client,
+            target.id,
+            target.model_limits,
+            negotiation=negotiation,
+            credentials=f"the key in {variable}",
         )
 
 
@@ -56,6 +58,7 @@ async def connect(target: Target) -> AsyncIterator["OpenAICompatible"]:
 class OpenAICompatible:
     client: openai.AsyncOpenAI
     model_id: str
+    model_limits: ModelLimits
     negotiation: Negotiation = field(kw_only=True, default_factory=lambda: Negotiation(Dialect()))
     credentials: str = field(kw_only=True, default="its key")
 
@@ -82,7 +85,7 @@ class OpenAICompatible:
                 "type": "json_schema",
                 "json_schema": {"name": "report", "strict": True, "schema": enforced},
             }
-        room = min(room_of(request), dialect.most_tokens)
+        room = min(self.model_limits.room_for(request), dialect.most_tokens)
         streamed = room > dialect.stream_after
         body = {
             "model": self.model_id,

@@ -38,7 +38,7 @@ class Price:
         return usage.rate * millionths / 1e6 * (BATCH_DISCOUNT if batched else 1)
 
     def at_most(self, input_tokens: int, output_tokens: int, batched: bool) -> float:
-        """With all of the input in its dearest class."""
+        """The most that a call of this size can cost, which is with all of its input in the dearest class."""
         n = input_tokens
         classes = (n, 0, 0), (0, n, 0), (0, 0, n)
         return max(self.of(Usage(*tokens, output_tokens, rate=self.surcharge), batched) for tokens in classes)
@@ -53,7 +53,7 @@ class Price:
 
 
 class CacheRates(NamedTuple):
-    """As multiples of the price of input."""
+    """The prices of the cache, as multiples of the price of input."""
 
     read: float = 1
     write: float = 1
@@ -70,14 +70,14 @@ class StatedPrice(BaseModel):
     cache_read: Rate | None = None
 
     def price(self, cache: CacheRates | None) -> Price:
-        """What is not stated follows the provider's rates. Without any, no discount is taken on trust."""
+        """The whole price. What is not stated follows `cache`, and without that there is no discount."""
         read, write, hour = cache or CacheRates()
         cache_read = self.input * read if self.cache_read is None else self.cache_read
         return Price(self.input, self.output, cache_read, self.input * write, self.input * hour)
 
 
 def listed_price(seller: str, model_id: str, factor: float = 1) -> Price | None:
-    """From the table inside genai-prices. A price that changes by the hour is taken at its dearest."""
+    """A model's price in genai-prices' table. One that changes by the hour is taken at its dearest."""
     import genai_prices
 
     usage, now = genai_prices.Usage(input_tokens=1), datetime.now(UTC)
@@ -103,8 +103,15 @@ def vertex_price(model_id: str) -> Price | None:
     return listed_price("google", model_id, 1 if vertex_region() == "global" else REGIONAL)
 
 
+def dollars(amount: float) -> str:
+    """A sum of money in words: to the cent, or finer for a sum that would vanish."""
+    sign, size = "-" if amount < 0 else "", abs(amount)
+    figure = f"{size:.4f}".removesuffix("0").removesuffix("0") if size < 0.1 else f"{size:,.2f}"
+    return f"{sign}${figure}"
+
+
 def _from_table(listed: Any, factor: float) -> Price | None:
-    """A class of input that has no price of its own costs what plain input does."""
+    """The price in one entry of the table. A class of input with none costs what plain input does."""
     names = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
     rates: list[Any] = [getattr(listed, f"{name}_mtok", None) for name in names]
     if None in rates[:2]:
@@ -114,10 +121,3 @@ def _from_table(listed: Any, factor: float) -> Price | None:
     long: list[Any] = [factor * float(one.tiers[-1].price if hasattr(one, "tiers") else one) for one in rates]
     starts = [tier.start for rate in rates for tier in getattr(rate, "tiers", ())]
     return replace(Price(*base), long_after=min(starts), long=Price(*long)) if starts else Price(*base)
-
-
-def dollars(amount: float) -> str:
-    """To the cent, but for sums that would vanish."""
-    sign, size = "-" * (amount < 0), abs(amount)
-    figure = f"{size:.4f}".removesuffix("0").removesuffix("0") if size < 0.1 else f"{size:,.2f}"
-    return f"{sign}${figure}"

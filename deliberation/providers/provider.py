@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ..plugins.plugin import Plugin
+from ..protocol.request import Request
+from ..text import Notify
 from .client import Client
 from .dialect import Dialect
 from .prices import CacheRates, Price
@@ -20,44 +22,31 @@ class ModelLimits(NamedTuple):
     most_tokens: int = 128_000
     efforts: tuple[str, ...] = EFFORTS
 
-
-def claude_limits(model_id: str) -> ModelLimits:
-    """Every cloud's id for a model holds its family and version, as in haiku-4-5."""
-    if re.search(r"(haiku|sonnet)-4-5", model_id):
-        return ModelLimits(8192, 64_000, ())
-    if "opus-4-5" in model_id:
-        return ModelLimits(8192, 64_000, EFFORTS[:3])
-    if re.search(r"(opus|sonnet)-4-6", model_id):
-        return ModelLimits(8192, efforts=(*EFFORTS[:3], "max"))
-    return ModelLimits(8192)
-
-
-def openai_limits(model_id: str) -> ModelLimits:
-    if re.match(r"o\d", model_id):
-        return ModelLimits(8192, 100_000, EFFORTS[:3])
-    if re.match(r"gpt-5(\.1)?($|-mini|-nano|-20)", model_id):
-        return ModelLimits(8192, efforts=EFFORTS[:3])
-    if re.match(OPENAI_REASONERS, model_id):
-        return ModelLimits(8192)
-    return ModelLimits(efforts=()) if re.match(r"gpt-[34]", model_id) else ModelLimits()
+    def room_for(self, request: Request) -> int:
+        """The most tokens that the reply to a request may take."""
+        return min(request.max_tokens(self.max_tokens), self.most_tokens)
 
 
 @dataclass(frozen=True)
 class Target:
-    """What to connect to."""
+    """A model to connect to, with all that its provider's `connect` is given."""
 
     provider: "Provider"
     id: str  # the model's name, after the provider's
     base_url: str | None
     slots: int  # calls in flight
     plugin: Plugin | None  # if the model is a user's own code
-    report: Callable[[str], None]  # is told what a slow start is waiting for
-    notify: Callable[[str], None]  # is told what the user should know
+    show_status: Notify  # is told what a slow start is waiting for
+    notify: Notify
+
+    @property
+    def model_limits(self) -> ModelLimits:
+        return self.provider.limits(self.id)
 
 
 @dataclass(frozen=True)
 class Concurrency:
-    """Calls in flight for one model."""
+    """How many calls one model may have in flight."""
 
     default: int = 8
     grows_to: int = 256  # only while the server's stated limits leave room
@@ -80,9 +69,8 @@ class Provider:
     address_variable: str = ""  # of the environment, which may stand in for --base-url
     url: str = ""  # without either
     hosted_ids: str = ""  # a pattern of the ids that are served at `url`, though others need an address
-    secrets: tuple[
-        str, ...
-    ] = ()  # variables whose values must never be stored or shown. The first is the key
+    # Variables whose values must never be stored or shown. The first is the key.
+    secrets: tuple[str, ...] = ()
     dialect: Callable[[str], Dialect] | None = None  # by id, if it speaks OpenAI's chat completions
     more_context: str = ""  # how to raise it, if the server may cut a conversation with no error
 
@@ -97,3 +85,24 @@ class Provider:
     concurrency: Concurrency = Concurrency()
     limits: Callable[[str], ModelLimits] = lambda _: ModelLimits()  # by id
     refuses: tuple[str, ...] = ()  # of the settings batch, effort, max_tokens and temperature
+
+
+def claude_limits(model_id: str) -> ModelLimits:
+    """A Claude model's limits. Every cloud's id for it holds its family and version, as in haiku-4-5."""
+    if re.search(r"(haiku|sonnet)-4-5", model_id):
+        return ModelLimits(8192, 64_000, ())
+    if "opus-4-5" in model_id:
+        return ModelLimits(8192, 64_000, EFFORTS[:3])
+    if re.search(r"(opus|sonnet)-4-6", model_id):
+        return ModelLimits(8192, efforts=(*EFFORTS[:3], "max"))
+    return ModelLimits(8192)
+
+
+def openai_limits(model_id: str) -> ModelLimits:
+    if re.match(r"o\d", model_id):
+        return ModelLimits(8192, 100_000, EFFORTS[:3])
+    if re.match(r"gpt-5(\.1)?($|-mini|-nano|-20)", model_id):
+        return ModelLimits(8192, efforts=EFFORTS[:3])
+    if re.match(OPENAI_REASONERS, model_id):
+        return ModelLimits(8192)
+    return ModelLimits(efforts=()) if re.match(r"gpt-[34]", model_id) else ModelLimits()

@@ -17,15 +17,14 @@ from .provider import (
     Concurrency,
     ModelLimits,
     Provider,
-    Target,
     claude_limits,
     openai_limits,
 )
 
 
-def _connect_from(module: str, function: str = "connect") -> Callable[[Target], Any]:
-    """An SDK takes seconds to import, so that waits until a call must be made."""
-    return lambda target: getattr(import_module(module, __package__), function)(target)
+def _connect_from(module: str, function: str = "connect") -> Callable[..., Any]:
+    """A `connect` that imports its module only when it is called, since an SDK takes seconds to import."""
+    return lambda *arguments: getattr(import_module(module, __package__), function)(*arguments)
 
 
 CLAUDE = Provider(
@@ -49,7 +48,7 @@ CLAUDE = Provider(
 
 
 def _cloud(name: str, *secrets: str, **fields: Any) -> Provider:
-    """Claude, as a cloud sells it."""
+    """The record of Claude as a cloud sells it."""
     plain: dict[str, Any] = {
         "forms": "",
         "bare_ids": "",
@@ -58,14 +57,17 @@ def _cloud(name: str, *secrets: str, **fields: Any) -> Provider:
         "batches": False,
     }
     own: dict[str, Any] = {"name": name, "title": f"Claude on {name.title()}", "secrets": secrets}
-    connect = _connect_from(".claude_clouds", name)
+    connect = _connect_from(".claude", name)
     return replace(CLAUDE, connect=connect, refuses=("temperature", "batch"), **plain | own | fields)
 
 
 CLOUDS = (
     _cloud(
         "bedrock",
-        *("AWS_BEARER_TOKEN_BEDROCK", "ANTHROPIC_AWS_API_KEY", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"),
+        "AWS_BEARER_TOKEN_BEDROCK",
+        "ANTHROPIC_AWS_API_KEY",
+        "AWS_SECRET_ACCESS_KEY",
+        "AWS_SESSION_TOKEN",
         read_id=lambda text: f"anthropic.{text}" if text.startswith("claude-") else text or None,
         list_price=partial(listed_price, "aws"),
     ),
@@ -76,7 +78,7 @@ CLOUDS = (
 OPENAI_IDS = r"(ft:)?(gpt-\d|chatgpt-|o\d)"
 OPENAI_STYLE = Provider(
     "openai",
-    _connect_from(".openai_compatible"),
+    lambda target: _connect_from(".openai_compatible")(target, PROVIDERS.values()),
     forms="openai/NAME",
     address="needed",  # a model of one's own must never go to a paid service by default
     address_variable="OPENAI_BASE_URL",
@@ -95,7 +97,7 @@ OPENAI_STYLE = Provider(
 
 
 def _service(name: str, url: str, speaks: Dialect | None = None, /, **fields: Any) -> Provider:
-    """One that speaks OpenAI's chat completions. Its key, if it needs one, is in NAME_API_KEY."""
+    """The record of a service that speaks OpenAI's chat completions. Any key is in NAME_API_KEY."""
     usual: dict[str, Any] = {
         "dialect": lambda _: speaks or Dialect(),
         "limits": lambda _: ModelLimits(max_tokens=8192),
@@ -183,6 +185,6 @@ OWN_CODE = Provider(
     concurrency=Concurrency(1, grows_to=1),  # it may not be safe in threads
 )
 
-PROVIDERS = {
+PROVIDERS: dict[str, Provider] = {
     one.name: one for one in (LOCAL, CLAUDE, *CLOUDS, OPENAI_STYLE, *SERVICES, SIMULATION, SCRIPT, OWN_CODE)
 }

@@ -17,42 +17,6 @@ OPENING = re.compile(r"""{\s*["']""")  # of an object, unlike most braces in tal
 MOST_TAGS = 8
 MODELS_OWN = ("tool_calls", "function_call")  # any other odd finish_reason is taken for the server's fault
 
-
-def json_in(content: str, reasoning: str = "") -> str:
-    """The one JSON object that follows any thinking, or else `content` as it is.
-
-    What is around the object is dropped, so it reaches no peer and no later prompt. A draft in the middle of
-    the thinking is no answer. `reasoning` counts only if there is no content, and the object ends it.
-    """
-    if is_object(content):
-        return content
-    text = content if content.strip() else reasoning.rstrip("` \r\n\t")
-    # A report may itself quote a closing tag, so the last one need not be where the thinking ends.
-    starts = [0, *(tag.end() for tag in CLOSING_TAG.finditer(text))]
-    for start in reversed(starts[-MOST_TAGS:]):
-        before, found, after = _first_object(text[start:])
-        stands_alone = not (ANY_TAG.search(before + after) or OPENING.search(after))
-        if found and stands_alone and (content.strip() or not after):
-            return found
-    return content
-
-
-def _first_object(text: str) -> tuple[str, str, str]:
-    """With what is before it and after it. All are empty if there is none, or if it is broken."""
-    if opening := OPENING.search(text):
-        with suppress(ValueError, RecursionError):
-            _, end = json.JSONDecoder().raw_decode(text, opening.start())
-            return text[: opening.start()], text[opening.start() : end], text[end:]
-    return "", "", ""
-
-
-def is_object(text: str) -> bool:
-    try:
-        return isinstance(json.loads(text), dict)
-    except (ValueError, RecursionError):
-        return False
-
-
 Json = dict[str, Any]
 STOPS: dict[str, Stop] = {
     **dict.fromkeys(("stop", "eos", "eos_token", "end_turn"), "end"),
@@ -63,16 +27,15 @@ TEXTS = ("content", "refusal", "reasoning_content", "reasoning")
 
 
 def read(completion: Json, sent: Json, credentials: str) -> Reply:
-    """Raises whatever an error inside it means."""
+    """The reply in a chat completion. Raises whatever an error inside the completion means."""
     choice = (completion.get("choices") or [{}])[0]
     message, usage = choice.get("message") or {}, _usage(completion.get("usage"))
     content, refusal, *thinking = (_text(message.get(name)) for name in TEXTS)
     reasoning = max(thinking, key=len)
-    reason = (
-        str(choice.get("finish_reason") or None).lower().partition(":")[0]
-    )  # Gemini adds its filter's name
+    # Gemini adds its filter's name, after a colon.
+    reason = str(choice.get("finish_reason") or None).lower().partition(":")[0]
     stop = "refusal" if refusal else STOPS.get(reason, "malformed")
-    if reason == "none" and content.rstrip("` \r\n").endswith("}") and is_object(json_in(content)):
+    if reason == "none" and content.rstrip("` \r\n").endswith("}") and _is_object(json_in(content)):
         stop = "end"  # some servers never give a reason
 
     error: Exception | None = None
@@ -88,18 +51,20 @@ def read(completion: Json, sent: Json, credentials: str) -> Reply:
     elif stop == "end" and not (content or reasoning or usage.output):
         error = TransientError("the server sent an empty reply")
     if isinstance(error, CallError):
-        error.usage, error.may_be_billed = usage if usage.input else None, bool(content or reasoning)
+        error.usage = usage if usage.input else None
+        error.may_be_billed = bool(content or reasoning)
     if error:
         raise error
 
     text = refusal or (json_in(content, reasoning) if stop == "end" else content)
+    whole = content if content.strip() else reasoning
     return Reply(
         text=text,
         stop=stop,
         detail=reason if stop == "malformed" else "",
         answered_by=str(completion.get("model")),
         usage=usage,
-        raw=None if text in (content, refusal) else content if content.strip() else reasoning,
+        raw=None if text in (content, refusal) else whole,
         sent=sent,
     )
 
@@ -117,6 +82,44 @@ def joined(chunks: Iterable[Json]) -> Json:
                 parts[name].append(_text((one.get("delta") or {}).get(name)))
     message = {name: "".join(texts) for name, texts in parts.items()}
     return completion | {"choices": [choice | {"message": message}]}
+
+
+def json_in(content: str, reasoning: str = "") -> str:
+    """The one JSON object that follows any thinking, or else `content` as it is.
+
+    What is around the object is dropped, so it reaches no peer and no later prompt. A draft in the middle of
+    the thinking is no answer. `reasoning` counts only if there is no content, and the object ends it.
+    """
+    if _is_object(content):
+        return content
+    text = content if content.strip() else reasoning.rstrip("` \r\n\t")
+    # A report may itself quote a closing tag, so the last one need not be where the thinking ends.
+    starts = [0, *(tag.end() for tag in CLOSING_TAG.finditer(text))]
+    for start in reversed(starts[-MOST_TAGS:]):
+        before, found, after = _first_object(text[start:])
+        stands_alone = not (ANY_TAG.search(before + after) or OPENING.search(after))
+        if found and stands_alone and (content.strip() or not after):
+            return found
+    return content
+
+
+def _first_object(text: str) -> tuple[str, str, str]:
+    """The text before the first JSON object, the object, and the text after it.
+
+    All are empty if there is no object, or if it is broken.
+    """
+    if opening := OPENING.search(text):
+        with suppress(ValueError, RecursionError):
+            _, end = json.JSONDecoder().raw_decode(text, opening.start())
+            return text[: opening.start()], text[opening.start() : end], text[end:]
+    return "", "", ""
+
+
+def _is_object(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _text(content: Any) -> str:

@@ -21,6 +21,9 @@ from ..tasks.code.sets import suspects_files
 from ..tasks.task import Task
 from .provider import Target
 
+CHARACTERS_A_TOKEN = 4
+WRONG_ANSWERS = ("wrong 1", "wrong 2", "wrong 3")  # to a question with no choices
+
 
 @dataclass(frozen=True)
 class Traits:
@@ -35,7 +38,7 @@ class Traits:
     hardening: Fraction = 0.0  # and with each round that passes
 
     def in_round(self, number: int, earlier_shares: int) -> "Traits":
-        """A share is first read in round 2."""
+        """The traits in a round, once conformity has worn off. A share is first read in round 2."""
         left = (1 - self.fatigue) ** earlier_shares * (1 - self.hardening) ** max(number - 2, 0)
         return self if left == 1 else replace(self, conformity=self.conformity * left)
 
@@ -78,26 +81,13 @@ class Traits:
         return chances
 
 
-def _shifted(chance: float, shift: float) -> float:
-    odds = chance * math.exp(shift)
-    return odds / (odds + 1 - chance)
-
-
-CHARACTERS_A_TOKEN = 4
-WRONG_ANSWERS = ("wrong 1", "wrong 2", "wrong 3")  # to a question with no choices
-
-
 def read_id(text: str) -> str:
-    """Only the traits that are not default, in one order. Raises ValueError."""
+    """A simulated model's one spelling: its traits that are not default, in order. Raises ValueError."""
     return ",".join(changed_fields(_traits(text)))
 
 
 def connect(target: Target) -> nullcontext["Simulated"]:
     return nullcontext(Simulated(_traits(target.id)))
-
-
-def _traits(text: str) -> Traits:
-    return with_fields(Traits(), assigned(text.split(",") if text else []))
 
 
 @dataclass(frozen=True)
@@ -111,14 +101,17 @@ class Simulated:
         return made_up_reply(request, _without_reading(request) or self._scratchpad(request))
 
     def _scratchpad(self, request: Request) -> dict[str, object]:
-        """The draw comes from the call's key, so twins agree until they fork and are independent after."""
+        """A seat's scratchpad.
+
+        The draw comes from the call's key, so twins agree until they fork and are independent after.
+        """
         task, own = _as_known(_with_candidates(request.run.task), request.view), request.own
         family = family_of(task)
-        traits = self.traits.on_task(_difficulty(request.run.task)).in_round(
-            request.round, request.earlier_shares
-        )
+        traits = self.traits.on_task(_difficulty(request.run.task))
+        traits = traits.in_round(request.round, request.earlier_shares)
         chances = traits.look(task, request.view)
-        heard = [said for peer in request.peers.values() if (said := peer.get(family.field)) in task.outline]
+        said = [peer[family.field] for peer in request.peers.values() if family.field in peer]
+        heard = [place for place in said if place in task.outline]
         if own:
             index = task.outline.index
             chances = traits.step(task, chances, index(own.location), [index(place) for place in heard])
@@ -127,7 +120,8 @@ class Simulated:
         # It grows with repetition and with agreement, and knows nothing of the truth.
         kept = own is not None and own.location == location
         confidence = own.confidence + 0.05 if own and kept else 0.3 + 0.4 * draw.random()
-        confidence += 0.1 * (location in heard)
+        if location in heard:
+            confidence += 0.1
         return {
             "findings": [],
             "explanation": f"Simulated: no {family.matter} was read.",
@@ -145,6 +139,15 @@ def made_up_reply(request: Request, report: Mapping[str, object]) -> Reply:
     return Reply(text, answered_by=MARKS[kind_of(request.model)], usage=usage)
 
 
+def _traits(text: str) -> Traits:
+    return with_fields(Traits(), assigned(text.split(",") if text else []))
+
+
+def _shifted(chance: float, shift: float) -> float:
+    odds = chance * math.exp(shift)
+    return odds / (odds + 1 - chance)
+
+
 def _without_reading(request: Request) -> dict[str, object] | None:
     """An empty patch, or for a seat with tools a first look at one of its files, which changes nothing."""
     if request.for_patch:
@@ -155,15 +158,16 @@ def _without_reading(request: Request) -> dict[str, object] | None:
 
 
 def _with_candidates(task: Task) -> Task:
-    """With each answer that a seat may draw once in its outline."""
+    """The task, with each answer that a seat may draw listed once in its outline."""
     candidates = tuple(dict.fromkeys(task.outline or (*task.truth, *task.decoys, *WRONG_ANSWERS)))
     return task if candidates == task.outline else task.model_copy(update={"outline": candidates})
 
 
 def _as_known(task: Task, view: Sequence[str]) -> Task:
-    """Mirror tasks share calls, so a seat that lacks a deciding file must answer alike in all of them.
+    """The task as a seat with this view can know it.
 
-    It takes the suspect that comes first in the outline for the truth.
+    Mirror tasks share calls, so a seat that lacks a deciding file must answer alike in all of them. It takes
+    the suspect that comes first in the outline for the truth.
     """
     if not task.set or set(task.evidence) - suspects_files(task) <= set(view):
         return task

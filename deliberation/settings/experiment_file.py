@@ -16,14 +16,14 @@ from ..protocol.team import DEFAULT, Team
 from ..store import database
 from ..store.design import Design, read_design, read_extent, read_spending
 from ..tasks.source import Source
-from .plugins import Kind, rewrite
+from .plugins import PluginKind, rewrite
 from .settings import FILE, LABELLED
 
 HEADER = "# Written by `deliberate run`. To go on with this experiment, run: deliberate run THIS_FOLDER\n"
 
 
 def require_usable(folder: Path) -> None:
-    """Refuses a folder in which a run would replace a user's file, or pay again for calls that are lost."""
+    """Refuse a folder in which a run would replace a user's file, or pay again for calls that are lost."""
     if (folder / FILE).is_file() and not database.has_runs(folder):
         require_store(folder / FILE)
         if not (folder / database.FILE).exists():
@@ -33,10 +33,9 @@ def require_usable(folder: Path) -> None:
 
 
 def require_store(config: Path) -> None:
-    """Of a file that we wrote beside a store."""
-    if config.read_bytes().removeprefix(BOM_UTF8).startswith(HEADER[:30].encode()) and not database.has_runs(
-        config.parent
-    ):
+    """Refuse a config that `run` wrote, if the store that was beside it is missing or empty."""
+    is_ours = config.read_bytes().removeprefix(BOM_UTF8).startswith(HEADER[:30].encode())
+    if is_ours and not database.has_runs(config.parent):
         store = config.with_name(database.FILE)
         raise InputError(
             f"{store} is {'empty' if store.exists() else 'missing'}, and it held this experiment's calls and "
@@ -45,6 +44,7 @@ def require_store(config: Path) -> None:
 
 
 def write_resolved(db: sqlite3.Connection, folder: Path) -> None:
+    """Write the folder's experiment.toml from what its store holds."""
     design = read_design(db)
     models, labels, replicates = read_extent(db)
     values: dict[str, Any] = {"models": models, "tasks": _task_values(design)}
@@ -52,12 +52,15 @@ def write_resolved(db: sqlite3.Connection, folder: Path) -> None:
     if (rule := design.stopping) and not rule.lifted:
         values |= {"replicates": rule.sizes[-1], "until": rule.question.label}
 
-    def source(kind: Kind, name: str) -> str:
+    def source(kind: PluginKind, name: str) -> str:
         kept = design.own.get(f"{kind} {name}")
-        return (kept and kept.source) or (design.model_sources.get(name, name) if kind == "model" else name)
+        if kept and kept.source:
+            return kept.source
+        return design.model_sources.get(name, name) if kind == "model" else name
 
-    for name in (name for name in LABELLED if name in values):
-        values[name] = [rewrite(name, item, source) for item in values[name]]
+    for name in LABELLED:
+        if name in values:
+            values[name] = [rewrite(name, item, source) for item in values[name]]
     values |= {name: value for name, value in vars(design.sampling).items() if value is not None}
     values.pop("first_max_tokens", None)
     for name in ("screen", "patches"):
@@ -78,7 +81,10 @@ def write_resolved(db: sqlite3.Connection, folder: Path) -> None:
 
 
 def _grid(conditions: list[Condition]) -> dict[str, Any]:
-    """As policies by teams if that gives no more than these, so that a flag can vary either."""
+    """The settings that give these conditions.
+
+    They are policies by teams if that gives no other condition, so that a flag can vary either.
+    """
     policies = list(dict.fromkeys(condition.policy_label for condition in conditions))
     teams = list(dict.fromkeys(condition.team for condition in conditions))
     if len(policies) * len(teams) > len(conditions):
@@ -88,13 +94,16 @@ def _grid(conditions: list[Condition]) -> dict[str, Any]:
         sizes = {"agents": teams[0].agents, "rounds": teams[0].rounds}
         teams = [replace(team, agents=Team.agents, rounds=Team.rounds) for team in teams]
     labels = [team.label for team in teams]
-    return {"policies": policies} | ({} if labels == [DEFAULT] else {"teams": labels}) | sizes
+    if labels == [DEFAULT]:
+        return {"policies": policies} | sizes
+    return {"policies": policies, "teams": labels} | sizes
 
 
 def _task_values(design: Design) -> list[str]:
     """The stored tasks as experiment.toml gives them. A generator or a file says how many it has given."""
     folders = {value for name, value in design.task_sources.items() if design.tasks[name].is_from_a_folder}
-    return [
-        str(source.limited(number)) if value not in folders and (source := Source.named_by(value)) else value
-        for value, number in Counter(design.task_sources.values()).items()
-    ]
+    values = []
+    for value, number in Counter(design.task_sources.values()).items():
+        source = None if value in folders else Source.named_by(value)
+        values.append(str(source.limited(number)) if source else value)
+    return values

@@ -20,60 +20,36 @@ from ..providers.names import parse_model
 from ..tasks.toml_file import read_text
 from ..text import suggest
 
-Kind = Literal["policy", "model", "role", "prompts"]
-Change = Callable[[Kind, str], str]
+PluginKind = Literal["policy", "model", "role", "prompts"]
+Change = Callable[[PluginKind, str], str]
 
 CODE = re.compile(r"(.+\.py)\s*:\s*(\w+)", re.IGNORECASE)
 ROLES = {"sceptic": "sceptic", "skeptic": "sceptic"}  # built in, by each spelling
-
-
-def rewrite(setting: str, text: str, change: Change) -> str:
-    """One item of `models`, `policies` or `teams`, with `change` applied to each name in it."""
-    if setting == "models":
-        return change("model", text.strip())
-    pieces = parts(text)
-    policy = [change("policy", pieces.pop(0).strip())] if setting == "policies" else []
-    return "+".join([*policy, *(_changed(piece, change) for piece in pieces)])
-
-
-def moved(kind: Kind, value: str, move: Callable[[Path], object]) -> str:
-    """`value` with its path, if it has one, put elsewhere. Raises ValueError."""
-    if kind in ("policy", "model") and (code := CODE.fullmatch(value)):
-        return f"{move(Path(code[1]).expanduser())}:{code[2]}"
-    if kind == "model" and value.lower().endswith(".gguf") and (spec := parse_model(value)).file:
-        return f"{spec.provider.name}/{move(spec.file.expanduser())}"
-    if value and (kind == "prompts" or (kind == "role" and value.lower() not in ROLES)):
-        return str(move(Path(value).expanduser()))
-    return value
-
-
-def _changed(piece: str, change: Change) -> str:
-    name, _, value = piece.partition("=")
-    if seat := seat_setting(name):
-        return f"{name}={change('model' if seat[0] == 'model' else 'role', value.strip())}"
-    return f"{name}={change('prompts', value.strip())}" if name.strip().lower() == "prompts" else piece
-
-
-METHODS = {"policy": "decide", "model": "answer"}
+METHODS = {"policy": "decide", "model": "answer"}  # that each kind of code must have
 
 
 @dataclass
 class Plugins:
-    loaded: dict[tuple[Kind, str], Plugin] = field(default_factory=dict)
+    """The user's own things that the settings name, each loaded once and kept by its kind and name."""
+
+    loaded: dict[tuple[PluginKind, str], Plugin] = field(default_factory=dict)
     models: set[str] = field(default_factory=set)  # every name, the seats' too
     files: dict[Path, dict[str, Any]] = field(default_factory=dict)  # that were run
 
     def named(self, setting: str, item: Any) -> Any:
-        """One item of `models`, `policies` or `teams`. Raises ValueError."""
+        """One item of `models`, `policies` or `teams`, with names for its files and objects.
+
+        Whatever it names is loaded. Raises ValueError.
+        """
         if isinstance(item, str):
             return rewrite(setting, item, self._name) if item.strip() else item
-        kind: Kind = "model" if setting == "models" else "policy"
+        kind: PluginKind = "model" if setting == "models" else "policy"
         if setting == "teams" or isinstance(item, int | float | list | dict | None):
             return item  # for validation to refuse
         name = getattr(item, "name", None) or getattr(item, "__name__", type(item).__name__)
         return self._code(kind, str(name), "", item)
 
-    def code(self, kind: Kind, name: str) -> Any:
+    def code(self, kind: PluginKind, name: str) -> Any:
         plugin = self.loaded.get((kind, name))
         return plugin and plugin.code
 
@@ -81,7 +57,7 @@ class Plugins:
         for plugin in self.loaded.values():
             plugin.remember_as_used()
 
-    def _name(self, kind: Kind, value: str) -> str:
+    def _name(self, kind: PluginKind, value: str) -> str:
         if not value:
             raise ValueError(f"a {kind.removesuffix('s')} is left empty. Name one.")
         if kind == "role" and value.lower() in ROLES:
@@ -103,20 +79,18 @@ class Plugins:
         self.models.add(spec.name)
         return self._add(kind, spec.name, Plugin(str(spec), None)) if spec.file else spec.name
 
-    def _code(self, kind: Kind, name: str, source: str, value: Any) -> str:
+    def _code(self, kind: PluginKind, name: str, source: str, value: Any) -> str:
         code, word = instance(value, name, METHODS[kind]), re.sub(r"\W+", "_", name)
         name = f"{CUSTOM}{word.upper()}" if kind == "policy" else f"{OWN}/{word.lower()}"
-        if (other := self.code(kind, name)) and not source and not isinstance(value, type) and other != code:
+        other = self.code(kind, name)
+        if other and not source and not isinstance(value, type) and other != code:
             raise ValueError(f"two objects would both be called {name}. Give each its own `name` attribute.")
         return self._add(kind, name, Plugin.of_code(source, code))
 
-    def _text(self, kind: Kind, value: str, read: Callable[[Path], Any]) -> str:
+    def _text(self, kind: PluginKind, value: str, read: Callable[[Path], Any]) -> str:
         path = Path(value).expanduser()
-        name = re.sub(
-            r"[^\w-]+",
-            "-",
-            (path.stem if kind == "role" else Path(os.path.normpath(path.absolute())).name).lower(),
-        )
+        stem = path.stem if kind == "role" else Path(os.path.normpath(path.absolute())).name
+        name = re.sub(r"[^\w-]+", "-", stem.lower())
         if not name:
             raise ValueError(f"{path} has no name to use in labels. Name a file or a folder of its own.")
         if kind == "role" and name in ROLES:
@@ -126,15 +100,41 @@ class Plugins:
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
 
-    def _add(self, kind: Kind, name: str, plugin: Plugin) -> str:
+    def _add(self, kind: PluginKind, name: str, plugin: Plugin) -> str:
         other = self.loaded.setdefault((kind, name), plugin)
-        if (other.content, other.digest) != (plugin.content, plugin.digest) or (
-            plugin.content is None and other != plugin
-        ):
+        differs = (other.content, other.digest) != (plugin.content, plugin.digest)
+        if differs or (plugin.content is None and other.source != plugin.source):
             raise ValueError(
                 f'"{other.source}" and "{plugin.source}" would both be called {name}. Rename one.'
             )
         return name
+
+
+def rewrite(setting: str, text: str, change: Change) -> str:
+    """One item of `models`, `policies` or `teams`, with `change` applied to each name in it."""
+    if setting == "models":
+        return change("model", text.strip())
+    pieces = parts(text)
+    policy = [change("policy", pieces.pop(0).strip())] if setting == "policies" else []
+    return "+".join([*policy, *(_changed(piece, change) for piece in pieces)])
+
+
+def moved(kind: PluginKind, value: str, move: Callable[[Path], object]) -> str:
+    """`value` with its path, if it has one, put elsewhere. Raises ValueError."""
+    if kind in ("policy", "model") and (code := CODE.fullmatch(value)):
+        return f"{move(Path(code[1]).expanduser())}:{code[2]}"
+    if kind == "model" and value.lower().endswith(".gguf") and (spec := parse_model(value)).file:
+        return f"{spec.provider.name}/{move(spec.file.expanduser())}"
+    if value and (kind == "prompts" or (kind == "role" and value.lower() not in ROLES)):
+        return str(move(Path(value).expanduser()))
+    return value
+
+
+def _changed(piece: str, change: Change) -> str:
+    name, _, value = piece.partition("=")
+    if seat := seat_setting(name):
+        return f"{name}={change('model' if seat[0] == 'model' else 'role', value.strip())}"
+    return f"{name}={change('prompts', value.strip())}" if name.strip().lower() == "prompts" else piece
 
 
 def _read_role(path: Path) -> str:
@@ -146,7 +146,8 @@ def _read_role(path: Path) -> str:
 def _read_prompts(folder: Path) -> dict[str, str]:
     files = [f"{name}.jinja" for name in TEMPLATES]
     templates = {}
-    for path in sorted(folder.iterdir()) if folder.is_dir() else ():
+    paths = sorted(folder.iterdir()) if folder.is_dir() else []
+    for path in paths:
         name = path.name.lower().replace("-", "_")
         if ".jinja" in name and name[0] != "." and name[-1] != "~":
             if name not in files or name.removesuffix(".jinja") in templates:

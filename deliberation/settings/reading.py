@@ -16,13 +16,16 @@ from ..tasks.catalog import is_built_in, own_first
 from ..tasks.toml_file import explain, read_toml
 from .experiment_file import require_store
 from .plugins import Plugins, moved, rewrite
-from .settings import FILE, LABELLED, Settings, listed, read_prices, task_path
+from .settings import FILE, LABELLED, Settings, as_list, read_prices, task_path
 
 PLURALS = {"model": "models", "task": "tasks", "policy": "policies", "team": "teams", "price": "prices"}
 
 
 def read_settings(config: Path | None, overrides: Mapping[str, Any]) -> Settings:
-    """`config` is a TOML file or an experiment's folder. An override of None is no override."""
+    """The checked settings of `config`, with `overrides` on top. Raises InputError.
+
+    `config` is a TOML file or an experiment's folder. An override of None is no override.
+    """
     own_folder = bool(config and (config.is_dir() or _is_in_its_folder(config)))
     if config and config.is_dir():
         config = config / FILE
@@ -36,18 +39,18 @@ def read_settings(config: Path | None, overrides: Mapping[str, Any]) -> Settings
     try:
         if "prices" in given and "prices" in written:
             given["prices"] = read_prices(written["prices"]) | read_prices(given["prices"])
-        if isinstance(tasks := listed(given.get("tasks")), list):
+        if isinstance(tasks := as_list(given.get("tasks")), list):
             given["tasks"] = [own_first(task) if isinstance(task, str) else task for task in tasks]
         if "base_url" in given:
             given["base_url"] = _urls(given["base_url"])
         values, own = written | given, Plugins()
-        for name in (name for name in LABELLED if name in values):
-            items = values[name] if isinstance(values[name], list | tuple) else [values[name]]
-            values[name] = [own.named(name, item) for item in items]
+        for name in LABELLED:
+            if name in values:
+                items = values[name] if isinstance(values[name], list | tuple) else [values[name]]
+                values[name] = [own.named(name, item) for item in items]
         if given.keys() & LABELLED:
-            values |= {
-                name: kept for name, kept in _still_used(written, own.models).items() if name not in given
-            }
+            still_used = _still_used(written, own.models)
+            values |= {name: kept for name, kept in still_used.items() if name not in given}
         settings = Settings.model_validate(values, context=own)
     except ValidationError as error:
         from_flags = all(problem["loc"] and problem["loc"][0] in given for problem in error.errors())
@@ -74,7 +77,7 @@ def _still_used(written: Mapping[str, Any], models: set[str]) -> dict[str, Any]:
 
 
 def _is_in_its_folder(config: Path) -> bool:
-    """A copy of experiment.toml that stands alone is an ordinary config."""
+    """Whether this is an experiment's own file. A copy of experiment.toml that stands alone is not."""
     return config.name == FILE and any(config.with_name(name).exists() for name in (STORE, LOG, LOCK))
 
 
@@ -88,17 +91,15 @@ def _read_file(config: Path) -> dict[str, Any]:
         raise ValueError("resubmit can pay for calls twice, so it is not kept in a file. Give --resubmit.")
 
     def rebase(name: str, change: Any) -> None:
-        if isinstance(items := listed(values.get(name)), list):
+        if isinstance(items := as_list(values.get(name)), list):
             values[name] = [
                 change(item.strip()) if isinstance(item, str) and item else item for item in items
             ]
 
-    rebase(
-        "tasks",
-        lambda task: (
-            task if is_built_in(own_first(task, here)) else task_path(here / Path(task).expanduser())
-        ),
-    )
+    def rebased_task(task: str) -> str:
+        return task if is_built_in(own_first(task, here)) else task_path(here / Path(task).expanduser())
+
+    rebase("tasks", rebased_task)
     for name in LABELLED:
         rebase(name, partial(rewrite, name, change=lambda kind, value: moved(kind, value, here.joinpath)))
     if isinstance(values.get("out"), str):
@@ -115,7 +116,7 @@ def _plural(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _urls(value: Any) -> Any:
-    """From one `URL`, or from any number of `MODEL=URL`."""
+    """The setting `base_url`, from one `URL` or from any number of `MODEL=URL`."""
     if not isinstance(value, list):
         return value
     named = [re.fullmatch(r"(.+?)=\s*(https?://.*)", item) for item in value if not item.startswith("http")]

@@ -36,8 +36,12 @@ from ..tasks.source import Source
 from ..text import suggest
 from .plugins import Plugins
 
+FILE = "experiment.toml"
+LABELLED = ("models", "policies", "teams")  # these may name a user's own things
+
 
 def read_budget(value: Any) -> Any:
+    """A budget in dollars, from a number or from text. "none" is infinity."""
     if not isinstance(value, str):
         return value
     if value.strip().lower() == "none":
@@ -47,19 +51,17 @@ def read_budget(value: Any) -> Any:
     return amount
 
 
-def _amount(text: str) -> float | None:
-    """No comma is read, since 1,500 is one sum here and another there."""
-    match = re.fullmatch(r"\s*\$?([0-9]+\.?[0-9]*|\.[0-9]+)\s*", text)
-    return float(match[1]) if match else None
-
-
 def read_prices(value: Any) -> dict[str, StatedPrice]:
-    """From a table by model, or from `[MODEL=]INPUT/OUTPUT[/CACHE_READ]`. No model is the empty name."""
+    """Prices by model, from a table or from `[MODEL=]INPUT/OUTPUT[/CACHE_READ]`.
+
+    A price that names no model is under the empty name.
+    """
     if isinstance(value, Mapping):
         pairs = list(value.items())
     else:
         items = value if isinstance(value, list | tuple) else [value]
-        pairs = [str(item).rpartition("=")[::2] for item in items]
+        parts = (str(item).rpartition("=") for item in items)
+        pairs = [(model, price) for model, _, price in parts]
     prices = {}
     for model, price in pairs:
         name = parse_model(model).name if model.strip() else ""
@@ -83,11 +85,8 @@ def read_prices(value: Any) -> dict[str, StatedPrice]:
     return prices
 
 
-FILE = "experiment.toml"
-LABELLED = ("models", "policies", "teams")  # these may name a user's own things
-
-
-def listed(value: Any) -> Any:
+def as_list(value: Any) -> Any:
+    """The items of a setting that may be given as one item or as several."""
     items = [value] if isinstance(value, str | Path) else value
     if not isinstance(items, list | tuple):
         return items
@@ -95,8 +94,14 @@ def listed(value: Any) -> Any:
 
 
 def task_path(path: Path) -> str:
-    """Spelt so that it cannot be taken for a built-in task's name."""
+    """A task's path, spelt so that it cannot be taken for a built-in task's name."""
     return f"./{path}" if is_built_in(str(path)) else str(path)
+
+
+def _amount(text: str) -> float | None:
+    """The dollars that the text states, or None. No comma is read, since 1,500 has two meanings."""
+    match = re.fullmatch(r"\s*\$?([0-9]+\.?[0-9]*|\.[0-9]+)\s*", text)
+    return float(match[1]) if match else None
 
 
 def _checked_url(url: str) -> str:
@@ -110,7 +115,7 @@ def _checked_url(url: str) -> str:
 
 
 Names = Annotated[
-    tuple[Annotated[str, Field(min_length=1)], ...], BeforeValidator(listed), Field(min_length=1)
+    tuple[Annotated[str, Field(min_length=1)], ...], BeforeValidator(as_list), Field(min_length=1)
 ]
 Url = Annotated[str, AfterValidator(_checked_url)]
 Effort = Annotated[
@@ -164,12 +169,12 @@ class Settings(BaseModel):
 
     @cached_property
     def specs(self) -> list[ModelSpec]:
-        """The runs' models."""
+        """The models whose runs are asked for."""
         return list(dict.fromkeys(map(self._spec, self.models)))
 
     @cached_property
     def all_specs(self) -> list[ModelSpec]:
-        """With those of single seats."""
+        """The runs' models, and those that a team gives to single seats."""
         seated = [self._spec(name) for one in self.conditions for _, name in one.team.models]
         return list(dict.fromkeys([*self.specs, *seated]))
 
@@ -180,19 +185,23 @@ class Settings(BaseModel):
         for text in self.teams:
             team, policies = parse_team(text, Team(self.agents, self.rounds)), list(self.policies)
             if self.windows or self.schedules:
-                policies = ["NEVER", *(policies if "policies" in self.model_fields_set else [])]
-                policies += windows(team.rounds) if self.windows else []
-                policies += schedules(team.rounds) if self.schedules else []
+                policies = ["NEVER", *policies] if "policies" in self.model_fields_set else ["NEVER"]
+            if self.windows:
+                policies += windows(team.rounds)
+            if self.schedules:
+                policies += schedules(team.rounds)
             for condition in (parse_condition(policy, team) for policy in policies):
                 if code := self.plugins.code("policy", condition.name):
                     condition = replace(
                         condition, policy=OwnPolicy(condition.name, CheckedPolicy(condition.name, code))
                     )
-                conditions += filter(None, [condition.pilot, condition])
+                if condition.pilot:
+                    conditions.append(condition.pilot)
+                conditions.append(condition)
         return list(dict.fromkeys(conditions))
 
     def _spec(self, name: str) -> ModelSpec:
-        """A local file is named without its folder."""
+        """The model of this name. A local file is named without its folder, so its path is looked up."""
         spec = parse_model(name)
         return parse_model(self.plugins.loaded["model", spec.name].source) if spec.file else spec
 
@@ -214,18 +223,19 @@ class Settings(BaseModel):
 
     @property
     def folder(self) -> Path:
-        """Without `out`, a name made from the settings, so that the same command finds it again."""
+        """The experiment's folder. Without `out` it is named by the settings, so a command finds it again."""
         if self.out:
             return self.out.expanduser()
         tasks = [str(source.limited(None)) if (source := Source.named_by(one)) else one for one in self.tasks]
         words = [Path(os.path.normpath(Path(task).absolute())).name for task in tasks]
         words += [spec.short_name for spec in self.specs]
         words += [f"{name}-{value}" for name, value in self.sampling.model_settings().items()]
-        words += (
-            [f"seed-{self.seed}"] * bool(self.seed)
-            + ["independent"] * self.independent
-            + ["screen"] * self.screen
-        )
+        if self.seed:
+            words.append(f"seed-{self.seed}")
+        if self.independent:
+            words.append("independent")
+        if self.screen:
+            words.append("screen")
         return Path("results", re.sub(r"[^\w.]+", "-", "-".join(words).lower())[-120:].strip("-."))
 
     def url_of(self, spec: ModelSpec) -> str | None:
@@ -234,7 +244,7 @@ class Settings(BaseModel):
         return self.base_url if spec.provider.address != "none" else None
 
     def is_namesake(self, spec: ModelSpec) -> bool:
-        """Whether it has one of a service's ids but another address, where the name may mean any model."""
+        """Whether a model has a service's id but another address, where the id may mean any model."""
         provider = spec.provider
         url = self.url_of(spec) or os.getenv(provider.address_variable) or provider.url
         hosted = provider.hosted_ids and re.match(provider.hosted_ids, spec.id)
@@ -270,7 +280,8 @@ class Settings(BaseModel):
             raise ValueError(
                 "base_url applies only to a model that runs on a server. Name one, as in --model openai/NAME."
             )
-        for name in self.base_url if isinstance(self.base_url, dict) else ():
+        addressed = list(self.base_url) if isinstance(self.base_url, dict) else []
+        for name in addressed:
             if parse_model(name).name not in names:
                 raise ValueError(f'base_url names "{name}", which is not in models. {suggest(name, names)}')
         return self

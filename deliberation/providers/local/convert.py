@@ -66,12 +66,12 @@ def _add_tokenizer(writer: gguf.GGUFWriter, checkpoint: Path) -> None:
 
 
 def _tensors(path: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
-    """One at a time, since a whole checkpoint can take more memory than the model needs to run."""
+    """A checkpoint's tensors, one at a time, since all can take more memory than the model needs to run."""
     with safetensors.safe_open(path, "numpy") as stored:
         for name in sorted(stored.keys()):
             yield name, stored.get_tensor(name).astype(np.float32)
 
 
 def _interleave(weights: NDArray[np.float32], heads: int) -> NDArray[np.float32]:
-    """The checkpoint rotates a head's two halves against each other; llama.cpp rotates adjacent rows."""
+    """The weights in llama.cpp's order, which rotates adjacent rows and not a head's two halves."""
     return weights.reshape(heads, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)

@@ -7,7 +7,7 @@ import re
 import secrets
 import sys
 import tempfile
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +18,7 @@ from ...errors import ModelError
 from ...protocol.families import family_of
 from ...protocol.request import Reply, Request
 from ...tasks.task import NOWHERE, file_of
+from ...text import Notify
 from ..client import TransientError
 from ..openai_compatible import TIMEOUT, OpenAICompatible
 from ..provider import Target
@@ -41,16 +42,17 @@ async def connect(target: Target) -> AsyncIterator["Embedded"]:
         )
         try:
             ready = await _start(
-                process, {"model": target.id, "key": key, "slots": target.slots}, target.report
+                process, {"model": target.id, "key": key, "slots": target.slots}, target.show_status
             )
             if "url" not in ready:
                 log.seek(0)
                 errors = [line.strip() for line in log if "error loading model" in line]
                 cause = errors[0] if errors else ready.get("error", "llama.cpp crashed")
-                from_hub = target.id in NAMED or ":" in target.id
-                hint = " Its first use needs a connection to the Hugging Face hub." * from_hub
-                raise ModelError(f"it could not start: {cause.rstrip('. '):.300}.{hint}")
-            target.report("")
+                message = f"it could not start: {cause.rstrip('. '):.300}."
+                if target.id in NAMED or ":" in target.id:
+                    message += " Its first use needs a connection to the Hugging Face hub."
+                raise ModelError(message)
+            target.show_status("")
             async with openai.AsyncOpenAI(
                 base_url=f"{ready['url']}/v1",
                 api_key=key,
@@ -58,25 +60,11 @@ async def connect(target: Target) -> AsyncIterator["Embedded"]:
                 timeout=TIMEOUT,
                 http_client=openai.DefaultAsyncHttpxClient(trust_env=False),  # loopback needs no proxy
             ) as client:
-                yield Embedded(client, ready["name"], process, caps_of(target.id))
+                yield Embedded(client, ready["name"], target.model_limits, process, caps_of(target.id))
         finally:
             with suppress(ProcessLookupError):
                 process.kill()
             await process.wait()
-
-
-async def _start(
-    process: asyncio.subprocess.Process, order: dict[str, Any], report: Callable[[str], None]
-) -> dict[str, str]:
-    assert process.stdin and process.stdout
-    process.stdin.write(json.dumps(order).encode() + b"\n")
-    async for line in process.stdout:
-        if line.startswith(b"{"):
-            message: dict[str, str] = json.loads(line)
-            if "status" not in message:
-                return message
-            report(message["status"])
-    return {}
 
 
 @dataclass
@@ -86,7 +74,7 @@ class Embedded(OpenAICompatible):
 
     @property
     def weights(self) -> str:
-        """An experiment refuses to go on with other weights than it began with."""
+        """The name of the weights. An experiment refuses to go on with others than it began with."""
         return self.model_id
 
     async def answer(self, request: Request) -> Reply:
@@ -104,13 +92,13 @@ class Embedded(OpenAICompatible):
         del parameters["response_format"]
         task = request.run.task
         if request.run.tools:
-            return parameters | {"extra_body": {"grammar": self._with_tools(request)}}
-        return parameters | {
-            "extra_body": {"grammar": grammar(family_of(task).field, task.allowed, self.caps)}
-        }
+            rules = self._with_tools(request)
+        else:
+            rules = grammar(family_of(task).field, task.allowed, self.caps)
+        return parameters | {"extra_body": {"grammar": rules}}
 
     def _with_tools(self, request: Request) -> str:
-        """A small model misspells names, so it chooses among those that it has been shown."""
+        """The grammar for a seat with tools. A small model misspells names, so it picks among those shown."""
         task, told = request.run.task, [text for role, text in request.messages if role == "user"]
         names = dict.fromkeys(NAME.findall("\n".join(told)))
         report = grammar("location", [*filter(task.choices.get, names), NOWHERE], self.caps, "report")
@@ -122,3 +110,17 @@ class Embedded(OpenAICompatible):
         # Until it has seen a location, it has none to name.
         root = "looking" if len(request.messages) == 1 else "looking | report"
         return f"root ::= {root}\n{looking(['.', *paths])}\n{report}"
+
+
+async def _start(
+    process: asyncio.subprocess.Process, order: dict[str, Any], show_status: Notify
+) -> dict[str, str]:
+    assert process.stdin and process.stdout
+    process.stdin.write(json.dumps(order).encode() + b"\n")
+    async for line in process.stdout:
+        if line.startswith(b"{"):
+            message: dict[str, str] = json.loads(line)
+            if "status" not in message:
+                return message
+            show_status(message["status"])
+    return {}

@@ -15,29 +15,25 @@ class Caps(NamedTuple):
     explanation: int
 
 
-def literal(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
-
-
 def looking(paths: Sequence[str]) -> str:
     """The rule `looking`, for a reply that uses one tool on one of the paths."""
-    path = " | ".join(literal(literal(path)) for path in paths)
-    start, text = literal('{"look": [{"tool": '), r'"\"" [^"\\\x00-\x1f\x7f]{1,40} "\""'
+    path = " | ".join(_literal(_literal(path)) for path in paths)
+    start, text = _literal('{"look": [{"tool": '), r'"\"" [^"\\\x00-\x1f\x7f]{1,40} "\""'
     tools = [
-        f"""{literal('"list", "path": ')} path""",
-        f"""{literal('"search", "path": ')} path {literal(', "text": ')} {text}""",
-        f"""{literal('"read", "path": ')} path {literal(', "line": ')} [1-9] [0-9]{{0,3}}""",
+        f"""{_literal('"list", "path": ')} path""",
+        f"""{_literal('"search", "path": ')} path {_literal(', "text": ')} {text}""",
+        f"""{_literal('"read", "path": ')} path {_literal(', "line": ')} [1-9] [0-9]{{0,3}}""",
     ]
     return f'looking ::= {start} ({" | ".join(tools)}) "}}]}}"\npath ::= {path}'
 
 
 def grammar(field: str, allowed: Sequence[str], caps: Caps, rule: str = "root") -> str:
-    """For a scratchpad. `field` holds the answer, which is free if nothing is listed as `allowed`."""
+    """The grammar of a scratchpad. `field` holds the answer, which is free if nothing is `allowed`."""
 
     def string(length: int, first: str = "A-Za-z`") -> str:
         return rf'"\"" [{first}] [^"\\\x00-\x1f\x7f]{{0,{length - 1}}} "\""'
 
-    listed = " | ".join(literal(literal(answer)) for answer in allowed)
+    listed = " | ".join(_literal(_literal(answer)) for answer in allowed)
     fields = {
         "findings": f'"[" sentence (", " sentence){{0,{caps.findings - 1}}} "]"',
         "explanation": string(caps.explanation),
@@ -45,5 +41,9 @@ def grammar(field: str, allowed: Sequence[str], caps: Caps, rule: str = "root") 
         field: f"({listed})" if allowed else string(caps.sentence, first="A-Za-z0-9$(-"),
         "confidence": '("0." [0-9] | "1.0")',
     }
-    members = ' ", " '.join(f"{literal(f'{literal(name)}: ')} {rule}" for name, rule in fields.items())
+    members = ' ", " '.join(f"{_literal(f'{_literal(name)}: ')} {rule}" for name, rule in fields.items())
     return f'{rule} ::= "{{" {members} "}}"\nsentence ::= {string(caps.sentence)}'
+
+
+def _literal(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

@@ -22,7 +22,7 @@ OTHER_MODEL_CAPS = Caps(4, 240, 720)
 
 
 def read_id(text: str) -> str | None:
-    """A GGUF file, or one of the names in any letter case, with or without its "-Instruct"."""
+    """The id of a GGUF file, or of a named model in any letter case, with or without "-Instruct"."""
     if text.lower().endswith(".gguf"):
         return text
     spellings = {name.lower().removesuffix(end): name for name in NAMED for end in ("", "-instruct")}
