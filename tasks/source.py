@@ -13,8 +13,8 @@ from ..errors import InputError
 from ..text import Notify, suggest
 from .code.traces import dials, generator
 from .questions import hidden
-from .questions.cells import COLUMN_NAMES
 from .questions.data_set import KeyReading, read_data_set
+from .questions.layout import COLUMN_NAMES
 from .questions.rows import MAX_ROWS
 from .task import Task
 from .toml_file import explain

@@ -87,17 +87,20 @@ def create(folder: Path, project: Selection, extras: Extras) -> Made:
         "views": [abridge(view, source) for view in deal(source, extras.views)],
         "truth": truth,
         "decoys": decoys,
-        **({"tests": extras.tests.names} if extras.tests.names else {}),
     }
+    if extras.tests.names:
+        settings["tests"] = extras.tests.names
     files["task.toml"] = tomli_w.dumps(settings, multiline_strings=True)
     return Made(_write(folder, files), [*extras.tests.notes, *notes])
 
 
 def _unmoved(name: str, file: File, moves: Moves) -> str | File:
-    """A test of the fixed version must find the moved modules where the task has them."""
+    """A file of testbed/, rewritten if need be to import the moved modules from where the task has them."""
     if moves.old_names and is_python(name):
         with suppress(InputError):  # a test's own data may be broken Python on purpose
-            if (rewritten := moves.rewrite(name, text := file.text())) != text:
+            text = file.text()
+            rewritten = moves.rewrite(name, text)
+            if rewritten != text:
                 return rewritten
     return file
 
@@ -113,7 +116,8 @@ def _decoy_fix(path: Path, part: str, project: Selection, source: Mapping[str, s
                 "Put it in a folder, at the same path as in the project, and name that folder."
             )
         files = {namesakes[0]: from_file(path).text()}
-    if not (fix := make_fix(part, source, files)).locations:
+    fix = make_fix(part, source, files)
+    if not fix.locations:
         raise InputError(f"--decoy-fix {path} changes no location of the buggy version.")
     return fix
 
@@ -121,6 +125,7 @@ def _decoy_fix(path: Path, part: str, project: Selection, source: Mapping[str, s
 def _labels(
     outline: list[str], fix: Fix, decoy_fixes: list[Fix], extras: Extras
 ) -> tuple[list[str], list[str]]:
+    """The truth and the decoys: those that the user named, or else what the fixes change."""
     try:
         truth = list(match_names("--truth", extras.truth, outline)) or fix.locations
         named = list(match_names("--decoy", extras.decoys, outline))
@@ -144,7 +149,7 @@ def _labels(
 
 
 def _write(folder: Path, files: Mapping[str, str | File]) -> Task:
-    """Build it beside its place and load it there, so that only a valid task ever has the name."""
+    """Write the folder beside its place and load it there, so that only a valid task ever has the name."""
     target = Path(os.path.realpath(folder))
     existing = next(parent for parent in target.parents if parent.exists())
     try:

@@ -24,7 +24,7 @@ LINK, PROGRAM = "120000", "100755"
 
 @contextmanager
 def opened(folder: Path) -> Iterator["Repository"]:
-    """`folder` may be a folder within a repository. Its files can be read until the block ends."""
+    """Open a repository, or a folder within one. Its files can be read until the block ends."""
     with ExitStack() as stack:
         yield Repository(folder, stack)
 
@@ -33,9 +33,8 @@ class Repository:
     def __init__(self, folder: Path, stack: ExitStack) -> None:
         self.folder, self._stack = folder, stack
         # A GIT_DIR left in the environment would silently name another repository.
-        self._env = {
-            name: value for name, value in os.environ.items() if not name.startswith("GIT_")
-        } | OFFLINE
+        self._env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        self._env |= OFFLINE
         objects = folder.absolute() / os.fsdecode(self._git("rev-parse", "--git-path", "objects")).strip()
         # What `patched` writes goes to an index and a store of our own, which borrows the repository's.
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -54,13 +53,16 @@ class Repository:
         return self.revision(parent, unwanted), self.revision(commit, unwanted)
 
     def commit(self, name: str) -> str:
+        """The hash of the commit that a name stands for."""
         # In two steps, since a suffix would become part of a name such as ":/words in the message".
-        if not (named := self._resolve(name)) or not (commit := self._resolve(f"{named}^{{commit}}")):
+        named = self._resolve(name)
+        commit = self._resolve(f"{named}^{{commit}}") if named else None
+        if not commit:
             raise InputError(f'"{name}" is not a commit in {self.folder}. Give one hash, branch or tag.')
         return commit
 
     def patched(self, tree: str, patch: str) -> str:
-        """The tree that a patch makes of a commit or a tree. Raises ValueError if it does not apply."""
+        """The tree that a patch makes of a commit or a tree. One that does not apply raises ValueError."""
         if patch.strip():
             self._git("read-tree", tree)
             self._git("apply", "--cached", "--whitespace=nowarn", feed=f"{patch}\n".encode(errors="replace"))
@@ -68,25 +70,29 @@ class Repository:
         return tree
 
     def revision(self, tree: str, unwanted: Iterable[str] = ()) -> Revision:
+        """The project's own files in a commit or a tree, without the `unwanted` files and folders."""
         listing = os.fsdecode(self._git("ls-tree", "-r", "-z", "--long", tree)).split("\0")[:-1]
-        entries = {
-            PurePosixPath(name): facts.split() for facts, name in (row.split("\t", 1) for row in listing)
-        }
-        shunned = {part.parent for path in entries for part in (path, path.parent) if part.name in MARKERS}
-        shunned.update(map(PurePosixPath, unwanted))
+        entries = {}
+        shunned = set(map(PurePosixPath, unwanted))
+        for row in listing:
+            facts, name = row.split("\t", 1)
+            path = PurePosixPath(name)
+            entries[path] = facts.split()
+            shunned.update(part.parent for part in (path, path.parent) if part.name in MARKERS)
 
         @cache
         def is_left_out(folder: PurePosixPath) -> bool:
-            return bool(folder.name) and (
-                is_foreign(folder) or folder in shunned or is_left_out(folder.parent)
-            )
+            if not folder.name:  # the top
+                return False
+            return is_foreign(folder) or folder in shunned or is_left_out(folder.parent)
 
         revision = Revision()
         for path, (mode, kind, digest, size) in entries.items():
             if kind != "blob" or path in shunned or path.is_absolute() or is_left_out(path.parent):
                 continue
             if mode == LINK:
-                revision.links.extend([str(path)] * is_python(path.name))
+                if is_python(path.name):
+                    revision.links.append(str(path))
             elif size.isdigit():
                 read = partial(self._read, digest)
                 revision.add(
@@ -105,7 +111,7 @@ class Repository:
 
     @cached_property
     def _reader(self) -> "subprocess.Popen[bytes]":
-        """One process for every file: starting thousands would take longer than all the rest."""
+        """The one process that reads every file, as starting thousands would take longer than all else."""
         command, pipe = [*GIT, "-C", str(self.folder), "cat-file", "--batch"], subprocess.PIPE
         reader = subprocess.Popen(command, env=self._env, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
         return self._stack.enter_context(reader)
@@ -116,9 +122,11 @@ class Repository:
         ask.write(f"{digest}\n".encode())
         ask.flush()
         size = answer.readline().rpartition(b" ")[2].strip()
-        if not size.isdigit() or len(content := answer.read(int(size) + 1)) <= int(size):
-            raise InputError(f"git cannot read the object {digest} in {self.folder}. Use a full clone.")
-        return content[:-1]
+        if size.isdigit():
+            content = answer.read(int(size) + 1)  # git ends it with a newline
+            if len(content) > int(size):
+                return content[:-1]
+        raise InputError(f"git cannot read the object {digest} in {self.folder}. Use a full clone.")
 
     def _git(self, *arguments: str, feed: bytes = b"") -> bytes:
         command = [*GIT, "-C", str(self.folder), *arguments]

@@ -14,6 +14,8 @@ ALIKE = 0.5  # the share of their lines, or of their functions, that makes two f
 
 
 class Moves:
+    """The files that a fix moved or renamed, found by comparing the source before and after it."""
+
     def __init__(self, before: Mapping[str, str], after: Mapping[str, str]) -> None:
         self.before, self.after = before, after
         self.old_names = _pair(before, after)  # by new name
@@ -36,7 +38,8 @@ class Moves:
         for name, text in files.items():
             arrived |= _functions(name, text) - _functions(name, self.before.get(name, ""))
         for name in self.before.keys() - files.keys():
-            if len((held := _functions(name, self.before[name])) & arrived) > ALIKE * len(held):
+            held = _functions(name, self.before[name])
+            if len(held & arrived) > ALIKE * len(held):
                 files[name] = "\n"
         return files
 
@@ -52,7 +55,9 @@ class Moves:
         return text if ast.dump(tree) == as_written else ast.unparse(tree) + "\n"
 
     def old_module(self, module: Dotted, from_the_top: bool) -> Dotted:
-        return (self._old_modules if from_the_top else self._imported_as).get(module, module)
+        """A module's name before the fix, counted from the project's top or else as an import gives it."""
+        old_names = self._old_modules if from_the_top else self._imported_as
+        return old_names.get(module, module)
 
 
 def _module(name: str) -> Dotted:
@@ -66,14 +71,7 @@ def _functions(name: str, text: str) -> set[str]:
 
 def _pair(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str]:
     """Each added file with the missing file that it is most like, if they are alike."""
-    gone, added = (
-        {
-            name: (set(text.split("\n")) - {""}, _functions(name, text))
-            for name, text in one.items()
-            if name not in other
-        }
-        for one, other in ((before, after), (after, before))
-    )
+    gone, added = _only_in(before, after), _only_in(after, before)
     candidates = []
     for old, (old_lines, old_functions) in gone.items():
         for new, (lines, functions) in added.items():
@@ -91,11 +89,22 @@ def _pair(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str]
     return pairs
 
 
+def _only_in(one: Mapping[str, str], other: Mapping[str, str]) -> dict[str, tuple[set[str], set[str]]]:
+    """The lines and the functions of each file that `one` has and `other` lacks."""
+    return {
+        name: (set(text.split("\n")) - {""}, _functions(name, text))
+        for name, text in one.items()
+        if name not in other
+    }
+
+
 def _overlap(one: set[str], other: set[str]) -> float:
     return 2 * len(one & other) / (len(one) + len(other) or 1)
 
 
 class _OldImports(ast.NodeTransformer):
+    """Rewrites one file's imports to name the moved modules as they were named before the fix."""
+
     def __init__(self, moves: Moves, name: str) -> None:
         self.moves = moves
         self.package = PurePosixPath(name).parent.parts
@@ -104,7 +113,7 @@ class _OldImports(ast.NodeTransformer):
 
     def visit_Import(self, node: ast.Import) -> ast.AST:
         for alias in node.names:
-            old = ".".join(self.moves.old_module(tuple(alias.name.split(".")), False))
+            old = ".".join(self.moves.old_module(tuple(alias.name.split(".")), from_the_top=False))
             if old != alias.name and not alias.asname:
                 self.renamed[alias.name] = old
             alias.name = old
@@ -117,7 +126,9 @@ class _OldImports(ast.NodeTransformer):
         origins: dict[Dotted, list[ast.alias]] = {}
         for alias in node.names:
             origin = self.moves.old_module(module, relative)
-            if (old := self.moves.old_module((*module, alias.name), relative)) != (*module, alias.name):
+            submodule = (*module, alias.name)  # the name may be that of a module which moved
+            old = self.moves.old_module(submodule, relative)
+            if old != submodule:
                 if not alias.asname:
                     self.renamed[alias.name] = old[-1]
                 origin, alias.name = old[:-1], old[-1]
@@ -149,6 +160,8 @@ class _OldNames(ast.NodeTransformer):
             return ast.parse(old, mode="eval").body
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             parts = tuple(node.value.split(".", 20))
-            if end := next((end for end in range(len(parts), 1, -1) if parts[:end] in self.modules), None):
-                node.value = ".".join((*self.modules[parts[:end]], *parts[end:]))
+            for end in range(len(parts), 1, -1):
+                if parts[:end] in self.modules:
+                    node.value = ".".join((*self.modules[parts[:end]], *parts[end:]))
+                    break
         return self.generic_visit(node)

@@ -22,8 +22,10 @@ Record = dict[str, Any]
 
 
 def _listed(value: Any) -> Any:
-    """The published files hold a list as JSON in a string."""
-    return (json.loads(value) if isinstance(value, str) and value.strip() else value) or []
+    """A cell as a list. The published files hold one as JSON in a string."""
+    if isinstance(value, str) and value.strip():
+        value = json.loads(value)
+    return value or []
 
 
 class Instance(BaseModel):
@@ -43,12 +45,11 @@ def read_instances(path: Path) -> dict[str, Record]:
     rows: dict[str, Record] = {}
     try:
         for number, record in enumerate(_records(path), 1):
-            row = (
-                {key.strip().lower(): value for key, value in record.items()}
-                if isinstance(record, dict)
-                else {}
-            )
-            if not isinstance(name := row.get("instance_id"), str):
+            row = {}
+            if isinstance(record, dict):
+                row = {key.strip().lower(): value for key, value in record.items()}
+            name = row.get("instance_id")
+            if not isinstance(name, str):
                 raise ValueError(f'record {number} has no "instance_id", so this is not a SWE-bench file.')
             if rows.setdefault(name, row) != row:
                 raise ValueError(f'two different instances are named "{name}". Keep one.')
@@ -60,7 +61,7 @@ def read_instances(path: Path) -> dict[str, Record]:
 
 
 def make_task(row: Record, clones: Path, out: Path, keep: Iterable[str] = ()) -> Made:
-    """Raises InputError with the reason, if the instance cannot be a task."""
+    """Make a task's folder of one instance. One that cannot be a task raises InputError with the reason."""
     try:
         instance = Instance.model_validate(row)
     except ValidationError as error:
@@ -80,16 +81,22 @@ def _records(path: Path) -> Iterator[Any]:
         yield from (record for _, record in parquet_records(path))
         return
     text = read_text(path, MAX_DATA_BYTES)
-    whole = text.lstrip().startswith("[")
-    for number, line in enumerate([text] if whole else text.split("\n")):
-        try:
-            if line.strip():
-                yield from json.loads(line) if whole else [json.loads(line)]
-        except json.JSONDecodeError as error:
-            raise ValueError(
-                f"line {number + error.lineno} is not valid JSON: {error.msg}. Give Parquet, a JSON list, or "
-                "one JSON object a line."
-            ) from None
+    if text.lstrip().startswith("["):
+        yield from _decoded(text, lines_above=0)
+        return
+    for number, line in enumerate(text.split("\n")):
+        if line.strip():
+            yield _decoded(line, lines_above=number)
+
+
+def _decoded(text: str, lines_above: int) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ValueError(
+            f"line {lines_above + error.lineno} is not valid JSON: {error.msg}. Give Parquet, a JSON list, "
+            "or one JSON object a line."
+        ) from None
 
 
 def _clone(repo: str, clones: Path) -> Path:
@@ -102,10 +109,12 @@ def _clone(repo: str, clones: Path) -> Path:
 
 
 def _tests(instance: Instance, buggy: Revision, tested: Revision) -> ChosenTests:
-    """Those of FAIL_TO_PASS, or else the files that the test patch changes, if pytest does not name them."""
+    """The tests of FAIL_TO_PASS if they are named as pytest does, or else the test patch's files of tests."""
     files = {name: file for name, file in tested.files.items() if tested.changes(name, buggy)}
     # A test's parameters are left off, since the published lists cut them short at a space.
     named = dict.fromkeys(re.split(r"[\[ ]", test)[0] for test in instance.fail_to_pass)
     names = [name for name in named if name.partition("::")[0] in tested.files]
-    files |= {(file := name.partition("::")[0]): tested.files[file] for name in names}
+    for name in names:
+        file = name.partition("::")[0]
+        files[file] = tested.files[file]
     return ChosenTests(names or own_tests(buggy, tested), files)

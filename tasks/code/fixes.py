@@ -1,4 +1,7 @@
-"""Which locations a fix changes. Syntax trees are compared, so comments and formatting do not count."""
+"""A fix to a task's source: which locations it changes, and how two fixes combine.
+
+Syntax trees are compared, so comments and formatting do not count.
+"""
 
 import ast
 from collections import defaultdict
@@ -19,12 +22,13 @@ class Fix:
 
 @dataclass
 class _Content:
-    """A location in a form that can be compared."""
+    """A location's code, in a form that can be compared."""
 
     statements: list[tuple[str, frozenset[str]]] = field(default_factory=list)  # and the names each assigns
     imports: dict[str, str] = field(default_factory=dict)  # where each name comes from
 
     def is_edited_in(self, now: "_Content", moved: set[str]) -> bool:
+        """Whether `now` alters this code, and does not merely add names or import the `moved` ones anew."""
         known = set(self.imports).union(*(names for _, names in self.statements))
         kept = [(dump, names) for dump, names in now.statements if not names or names & known]
         rebound = {name for name, origin in self.imports.items() if now.imports.get(name, origin) != origin}
@@ -45,21 +49,17 @@ def combine(source: Mapping[str, str], one: Fix, other: Fix) -> dict[str, str] |
     files = one.files | other.files
     for name in one.files.keys() & other.files.keys():
         # One layout for all three, or a fix that also reformats the file would collide with any other.
-        lines, *versions = (
+        lines, ours, theirs = (
             ast.unparse(ast.parse(text)).splitlines()
             for text in (source.get(name, ""), one.files[name], other.files[name])
         )
-        edits = {
-            (start, end, tuple(version[first:last]))
-            for version in versions
-            for tag, start, end, first, last in SequenceMatcher(None, lines, version, False).get_opcodes()
-            if tag != "equal"
-        }
-        untouched = len(lines)
+        edits = _edits(lines, ours) | _edits(lines, theirs)
+        untouched = len(lines)  # the edits are made from the end, so the lines above keep their numbers
         for start, end, replacement in sorted(edits, reverse=True):
             if end > untouched:
                 return None
-            lines[start:end], untouched = replacement, start
+            lines[start:end] = replacement
+            untouched = start
         files[name] = "\n".join(lines) + "\n"
     return files
 
@@ -71,7 +71,8 @@ def changed(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
     If a fix has nothing else, it changes the class or top level that those belong to.
     A function that went to another file is compared with what it is there.
     """
-    edited, extended, homeless = [], [], False
+    edited, extended = [], []
+    homeless = False  # whether the fix adds something that no location stands for
     olds = {file: _contents(file, before[file]) for file in sorted(before.keys() & after.keys())}
     news = {file: _contents(file, source) for file, source in after.items()}
     moved = _moved(olds, news)
@@ -82,7 +83,8 @@ def changed(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
         parents = set(map(_parent, added))
         # A class that has only methods is no location, so nothing stands for what is added to it.
         plain_classes = set(map(_parent, old)) - {*old, f"{file}::{MODULE}"}
-        homeless |= not plain_classes.isdisjoint(added | parents)
+        if not plain_classes.isdisjoint(added | parents):
+            homeless = True
         for location, was in old.items():
             now = new.get(location) or moved.get(location, _Content())
             if was.is_edited_in(now, moved_names):
@@ -96,18 +98,27 @@ def same_program(file: str, one: str, other: str) -> bool:
     return one == other or _contents(file, one) == _contents(file, other)
 
 
+def _edits(before: list[str], after: list[str]) -> set[tuple[int, int, tuple[str, ...]]]:
+    """The start and end of each run of lines that differs, with the lines that replace it."""
+    steps = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+    return {
+        (start, end, tuple(after[first:last])) for tag, start, end, first, last in steps if tag != "equal"
+    }
+
+
 def _moved(olds: dict[str, dict[str, _Content]], news: dict[str, dict[str, _Content]]) -> dict[str, _Content]:
     """Each location that left its file, with its content in the one other file that gained its name."""
     arrivals = defaultdict(list)
     for file, new in news.items():
         for location in new.keys() - olds.get(file, {}).keys():
             arrivals[_symbol(location)].append(new[location])
-    return {
-        location: found[0]
-        for file, old in olds.items()
-        for location in old.keys() - news[file].keys()
-        if _symbol(location) != MODULE and len(found := arrivals[_symbol(location)]) == 1
-    }
+    moved = {}
+    for file, old in olds.items():
+        for location in old.keys() - news[file].keys():
+            found = arrivals[_symbol(location)]
+            if _symbol(location) != MODULE and len(found) == 1:
+                moved[location] = found[0]
+    return moved
 
 
 def _symbol(location: str) -> str:
@@ -128,10 +139,14 @@ def _contents(file: str, source: str) -> dict[str, _Content]:
 
 
 def _imports(node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, str]]:
+    """Each name that an import binds, with where it comes from."""
     package = f"{'.' * node.level}{node.module or ''}:" if isinstance(node, ast.ImportFrom) else ""
     for alias in node.names:
         origin = package + alias.name
-        yield origin if alias.name == "*" else alias.asname or alias.name, origin
+        if alias.name == "*":
+            yield origin, origin
+        else:
+            yield alias.asname or alias.name, origin
 
 
 def _assigned(node: ast.AST) -> frozenset[str]:
@@ -148,7 +163,7 @@ def _parent(location: str) -> str:
 
 
 class _WithoutPass(ast.NodeTransformer):
-    """A docstring may take the place of `pass`."""
+    """Takes every `pass` out of a tree, since a docstring may take the place of one."""
 
     def visit_Pass(self, node: ast.Pass) -> None:
         return None

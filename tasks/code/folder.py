@@ -1,4 +1,4 @@
-"""Reading a task from its folder, in steps that a mirror set's folder shares."""
+"""Reading a task from its folder, with its tests and fixes, in steps that a mirror set's folder shares."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -18,7 +18,7 @@ from .fixes import Fix, make_fix
 from .symbols import checked, locations
 from .views import spell_out
 
-TASK_FORMAT = 2  # it added testbed/, `tests`, and folders in views
+TASK_FORMAT = 2  # format 1 lacks testbed/, `tests` and folders in views, and is read in the same way
 TEST = "test_bug.py"
 TESTBED = "testbed"
 MAX_SOURCE_BYTES = 100_000_000
@@ -46,7 +46,7 @@ class CommonSettings(BaseModel):
 
 
 class TaskManifest(CommonSettings):
-    """task.toml, as written."""
+    """The settings of task.toml, as they are written."""
 
     kind: Annotated[Kind, BeforeValidator(_lower)]
     truth: Annotated[Names, Field(min_length=1)]
@@ -57,6 +57,8 @@ class TaskManifest(CommonSettings):
 
 @dataclass(frozen=True)
 class Entry:
+    """A task with what its folder holds for proving it: the tests, the true fix and decoys' fixes."""
+
     task: Task
     folder: Path  # it holds src/ and the tests; the tasks of a mirror set share one
     fix: Fix
@@ -73,11 +75,14 @@ class Entry:
 
     @property
     def bug_tests(self) -> list[str]:
-        return [*self.named_tests, *([TEST] if (self.folder / TEST).is_file() else [])]
+        """The tests that must fail on the bug."""
+        if (self.folder / TEST).is_file():
+            return [*self.named_tests, TEST]
+        return list(self.named_tests)
 
     @property
     def tests(self) -> list[str]:
-        """The bug's tests come last, so that their failure cannot hide a failure of a version's test."""
+        """Every test to run. The bug's come last, so that their failure cannot hide that of a version's."""
         return [*self.version_tests, *self.bug_tests]
 
     @property
@@ -123,13 +128,91 @@ def read_folder(folder: Path) -> Entry:
 
 def read_program(folder: Path, *versions: str) -> tuple[dict[str, str], tuple[str, ...]]:
     """The files and the outline of src/, with the named parts of the folder laid over it."""
-    if not (files := _read_python(folder, "src", *versions)) or not (folder / "src").is_dir():
+    files = _read_python(folder, "src", *versions)
+    if not files or not (folder / "src").is_dir():
         raise InputError(f"{folder / 'src'} holds no .py file. Put the project's source there.")
     return files, tuple(location for file, source in files.items() for location in locations(file, source))
 
 
 def read_fix(folder: Path, part: str, source: Mapping[str, str]) -> Fix:
     return make_fix(part, source, _read_python(folder, part))
+
+
+def files_under(folder: Path, part: str) -> Iterator[tuple[str, Path]]:
+    """Each file of one part, with its path within the part. Hidden files are left out."""
+    root = folder / part
+    require_inside(folder, root)
+    for path in root.rglob("*"):
+        name = path.relative_to(root)
+        if not any(step.startswith(".") for step in name.parts):
+            if path.is_symlink():
+                require_inside(folder, path)
+            if path.is_file():
+                yield name.as_posix(), path
+
+
+def folders_under(folder: Path, part: str) -> list[str]:
+    return sorted(path.name for path in folder.glob(f"{part}/[!.]*") if path.is_dir())
+
+
+def require_inside(folder: Path, path: Path) -> None:
+    """Refuse a link that leaves the task's folder, since what it leads to could be sent to a model."""
+    if not Path(os.path.realpath(path)).is_relative_to(folder.resolve()):
+        raise InputError(f"{path} is a link that leaves the task's folder. Copy it in instead.")
+
+
+def can_be_proved(
+    folder: Path, decoys: Iterable[str], fix: Fix, decoy_fixes: Iterable[Fix], tests: Collection[str] = ()
+) -> bool:
+    """Whether a task has a test, a true fix, and a fix for each decoy."""
+    has_test = bool(tests) or (folder / TEST).is_file()
+    fixed = {location for each in decoy_fixes for location in each.locations}
+    return has_test and bool(fix.files) and fixed.issuperset(decoys)
+
+
+def has_placeholder(task: Task) -> bool:
+    """Whether the report is still the one that `task new` writes when it is given none."""
+    return task.report.split() == NEUTRAL_REPORT.split()
+
+
+def absolute(folder: Path) -> Path:
+    """A folder's real path, except that its last part is kept even if it is a link, as it names the task."""
+    return Path(os.path.normpath(folder.parent.resolve() / folder.name))
+
+
+def read_manifest(path: Path, newest: int) -> dict[str, Any]:
+    settings = read_toml(path)
+    # Before anything else, since a later format may have settings that this release would call mistakes.
+    if isinstance(version := settings.get("format"), int) and version > newest:
+        raise ValueError(f"it is in format {version}, and this release reads {newest}. Upgrade deliberation.")
+    return settings
+
+
+@contextmanager
+def blaming(place: str, model: type[BaseModel]) -> Iterator[None]:
+    """Turn a mistake in the settings into an InputError that says where it is."""
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(f"{place}: {explain(error, model)}") from None
+    except ValueError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def match_names(
+    what: str, names: Iterable[str], choices: Collection[str], within: str = "src/"
+) -> tuple[str, ...]:
+    """The files or locations that a person typed, spelt as in `choices`. An unknown one raises ValueError."""
+    resolved = []
+    for name in names:
+        plain = name.replace("\\", "/").removeprefix("./")
+        matches = [plain] if plain in choices else [c for c in choices if c.lower() == plain.lower()]
+        if len(matches) != 1:
+            last = plain.replace("::", ".").rpartition(".")[2]
+            same_ending = [c for c in choices if "::" in c and c.endswith((f".{last}", f"::{last}"))]
+            raise ValueError(f'{what} "{name}" is not in {within}. {suggest(plain, same_ending or choices)}')
+        resolved.append(matches[0])
+    return tuple(dict.fromkeys(resolved))
 
 
 def _read_python(folder: Path, *parts: str) -> dict[str, str]:
@@ -158,87 +241,15 @@ def _read_python(folder: Path, *parts: str) -> dict[str, str]:
     return files
 
 
-def files_under(folder: Path, part: str) -> Iterator[tuple[str, Path]]:
-    """Each file of one part, with its path within the part. Hidden files are left out."""
-    root = folder / part
-    require_inside(folder, root)
-    for path in root.rglob("*"):
-        name = path.relative_to(root)
-        if not any(step.startswith(".") for step in name.parts):
-            if path.is_symlink():
-                require_inside(folder, path)
-            if path.is_file():
-                yield name.as_posix(), path
-
-
-def folders_under(folder: Path, part: str) -> list[str]:
-    return sorted(path.name for path in folder.glob(f"{part}/[!.]*") if path.is_dir())
-
-
-def require_inside(folder: Path, path: Path) -> None:
-    """Source is sent to a model, so a link must not pull in a file from elsewhere."""
-    if not Path(os.path.realpath(path)).is_relative_to(folder.resolve()):
-        raise InputError(f"{path} is a link that leaves the task's folder. Copy it in instead.")
-
-
-def can_be_proved(
-    folder: Path, decoys: Iterable[str], fix: Fix, decoy_fixes: Iterable[Fix], tests: Collection[str] = ()
-) -> bool:
-    fixed = {location for each in decoy_fixes for location in each.locations}
-    return bool((tests or (folder / TEST).is_file()) and fix.files) and fixed.issuperset(decoys)
-
-
-def has_placeholder(task: Task) -> bool:
-    return task.report.split() == NEUTRAL_REPORT.split()
-
-
 def _find_tests(testbed: Path, names: Iterable[str]) -> list[str]:
     if not (known := [path.relative_to(testbed).as_posix() for path in testbed.rglob("*.py")]):
         raise ValueError(f"tests names files of {TESTBED}/, which holds no .py file. Put them there.")
-    parts = (name.partition("::") for name in names)
-    return [
-        match_names("test", [file], known, f"{TESTBED}/")[0] + colons + test for file, colons, test in parts
-    ]
-
-
-def absolute(folder: Path) -> Path:
-    """The last part is kept even if it is a link, since a task is named by it."""
-    return Path(os.path.normpath(folder.parent.resolve() / folder.name))
-
-
-def read_manifest(path: Path, newest: int) -> dict[str, Any]:
-    settings = read_toml(path)
-    # Before anything else, since a later format may have settings that this release would call mistakes.
-    if isinstance(version := settings.get("format"), int) and version > newest:
-        raise ValueError(f"it is in format {version}, and this release reads {newest}. Upgrade deliberation.")
-    return settings
-
-
-@contextmanager
-def blaming(place: str, model: type[BaseModel]) -> Iterator[None]:
-    """Turns a mistake in the settings into a InputError that says where it is."""
-    try:
-        yield
-    except ValidationError as error:
-        raise InputError(f"{place}: {explain(error, model)}") from None
-    except ValueError as error:
-        raise InputError(f"{place}: {error}") from None
-
-
-def match_names(
-    what: str, names: Iterable[str], choices: Collection[str], within: str = "src/"
-) -> tuple[str, ...]:
-    """Files or locations as a person typed them, spelt as in `choices`. Raises ValueError."""
-    resolved = []
+    tests = []
     for name in names:
-        plain = name.replace("\\", "/").removeprefix("./")
-        matches = [plain] if plain in choices else [c for c in choices if c.lower() == plain.lower()]
-        if len(matches) != 1:
-            last = plain.replace("::", ".").rpartition(".")[2]
-            same_ending = [c for c in choices if "::" in c and c.endswith((f".{last}", f"::{last}"))]
-            raise ValueError(f'{what} "{name}" is not in {within}. {suggest(plain, same_ending or choices)}')
-        resolved.append(matches[0])
-    return tuple(dict.fromkeys(resolved))
+        typed, colons, test = name.partition("::")
+        [file] = match_names("test", [typed], known, f"{TESTBED}/")
+        tests.append(file + colons + test)
+    return tests
 
 
 def _require_consistent_labels(task: Task) -> None:

@@ -8,26 +8,6 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
-
-class Edit(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    path: str
-    old: str  # text that occurs exactly once in that file, as the earlier edits left it
-    new: str
-
-
-class Patch(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    edits: tuple[Edit, ...]
-
-
-class Grade(NamedTuple):
-    passed: bool
-    cause: str | None = None  # why not
-
-
 # Written out, because it is part of a call's key and must not move with pydantic's version.
 SCHEMA: dict[str, Any] = {
     "type": "object",
@@ -51,8 +31,27 @@ SCHEMA: dict[str, Any] = {
 }
 
 
+class Edit(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    path: str
+    old: str  # text that occurs exactly once in that file, as the earlier edits left it
+    new: str
+
+
+class Patch(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    edits: tuple[Edit, ...]
+
+
+class Grade(NamedTuple):
+    passed: bool
+    cause: str | None = None  # why it did not pass
+
+
 def apply(patch: Patch, files: Mapping[str, str]) -> dict[str, str]:
-    """The new text of each file that the patch changes. Raises ValueError with the cause.
+    """The new text of each file that the patch changes. A bad patch raises ValueError with the cause.
 
     A patch cannot add a file, so it cannot bring a conftest.py of its own, or hide a library.
     """
@@ -76,7 +75,7 @@ def apply(patch: Patch, files: Mapping[str, str]) -> dict[str, str]:
 
 
 def diff(patch: Patch, files: Mapping[str, str], saved: Mapping[str, str] | None = None) -> str:
-    """The patch as `git apply` takes it at the project's top. Raises ValueError as `apply` does.
+    """The patch as `git apply` takes it at the project's top. It raises ValueError as `apply` does.
 
     A task's files have lost any BOM, carriage returns and outer blank lines. `saved` has them as they are
     in the project, where that is known.
@@ -95,7 +94,7 @@ def diff(patch: Patch, files: Mapping[str, str], saved: Mapping[str, str] | None
 
 
 def _as_saved(edited: str, plain: str, saved: str) -> str:
-    """`edited`, with the line ends and margins by which `saved` differs from `plain`."""
+    """The `edited` text, with the line ends and margins by which `saved` differs from `plain`."""
     start, found, end = saved.replace("\r\n", "\n").partition(plain.rstrip() or "\n")
     if not found:
         return edited
@@ -104,7 +103,7 @@ def _as_saved(edited: str, plain: str, saved: str) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    """As git counts them. `splitlines` would also break at a form feed."""
+    """A text's lines as git counts them. `splitlines` would also break at a form feed."""
     return io.StringIO(text, newline="\n").readlines()
 
 

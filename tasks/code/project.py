@@ -1,4 +1,4 @@
-"""Finding a project's own files in a file or a folder."""
+"""A user's project at one revision: which files are its own, which are tests, and where imports start."""
 
 import io
 import os
@@ -14,12 +14,8 @@ from .symbols import checked
 
 NOT_SOURCE = {"__pycache__", "node_modules", "site-packages"}
 BUILD_OUTPUT = {"build", "dist"}  # at the top only: deeper down they are ordinary package names
-MARKERS = {
-    "pyvenv.cfg",
-    "conda-meta",
-    "task.toml",
-    "set.toml",
-}  # of a virtual environment, or of another task
+# A folder with one of these is a virtual environment, or another task.
+MARKERS = {"pyvenv.cfg", "conda-meta", "task.toml", "set.toml"}
 TEST_FOLDERS = {"test", "tests"}
 TEST_FILES = ("test_*.py", "*_test.py", "test.py", "tests.py", "conftest.py")
 
@@ -56,31 +52,36 @@ class Revision:
     links: list[str] = field(default_factory=list)
 
     def add(self, name: str, file: File) -> None:
-        if not PurePosixPath(name).name.startswith("."):
-            (self.files if name.endswith(".py") else self.data)[name] = file
+        """Take a file in, unless it is hidden."""
+        if PurePosixPath(name).name.startswith("."):
+            return
+        if name.endswith(".py"):
+            self.files[name] = file
+        else:
+            self.data[name] = file
 
     def is_test(self, name: str) -> bool:
-        """By its path, except that a test.py or a tests.py which its neighbours import is source."""
+        """Whether a file is a test, by its path. A test.py or tests.py that its neighbours import is not."""
         return _looks_like_a_test(name) and name not in self._imported
 
     @cached_property
     def _imported(self) -> set[str]:
+        """Each test.py or tests.py that the other source of its package imports."""
         found = set()
         for path in map(PurePosixPath, self.files):
-            if path.stem in ("test", "tests") and f"{path.parent}/__init__.py" in self.files:
-                package, stem = re.escape(path.parent.name), path.stem
-                inside = rf"(from|import) +([\w.]*\b{package})?\.{stem}\b"
-                whole = rf"from +(\.|[\w.]*\b{package}) +import .*\b{stem}\b"
-                imports = re.compile(rf"^({inside}|{whole})".encode(errors="replace"), re.MULTILINE)
-                near = (name for name in self.files if name.startswith(f"{path.parent}/"))
-                if any(
-                    imports.search(self.files[name].read()) for name in near if not _looks_like_a_test(name)
-                ):
-                    found.add(str(path))
+            if path.stem not in ("test", "tests") or f"{path.parent}/__init__.py" not in self.files:
+                continue
+            package, stem = re.escape(path.parent.name), path.stem
+            inside = rf"(from|import) +([\w.]*\b{package})?\.{stem}\b"
+            whole = rf"from +(\.|[\w.]*\b{package}) +import .*\b{stem}\b"
+            imports = re.compile(rf"^({inside}|{whole})".encode(errors="replace"), re.MULTILINE)
+            near = (name for name in self.files if name.startswith(f"{path.parent}/"))
+            if any(imports.search(self.files[name].read()) for name in near if not _looks_like_a_test(name)):
+                found.add(str(path))
         return found
 
     def changes(self, name: str, before: "Revision") -> bool:
-        """Whether one of its files is new, or differs from what it was."""
+        """Whether a file of this revision is new, or differs from what it was in `before`."""
         was = before.files.get(name) or before.data.get(name)
         return not was or (self.files.get(name) or self.data[name]).differs_from(was)
 
@@ -94,13 +95,8 @@ def is_python(name: str) -> bool:
     return name.endswith(".py") and not name.startswith(".")
 
 
-def _looks_like_a_test(name: str) -> bool:
-    *folders, file = name.lower().split("/")
-    return not TEST_FOLDERS.isdisjoint(folders) or any(fnmatchcase(file, pattern) for pattern in TEST_FILES)
-
-
 def from_paths(buggy: Path, fixed: Path, leave_out: Iterable[Path]) -> tuple[Revision, Revision]:
-    """Two versions of a file, or of a folder. Neither includes the other, or anything in `leave_out`."""
+    """Two revisions of a file, or of a folder. Neither includes the other, or anything in `leave_out`."""
     for path in (buggy, fixed):
         if not (path.is_file() or path.is_dir()):
             raise InputError(f"{path} is neither a file nor a folder.")
@@ -134,12 +130,11 @@ def from_folder(root: Path, leave_out: Collection[Path] = ()) -> Revision:
         for name in [*folders, *sorted(files)]:
             path = here / name
             if path.is_symlink():
-                revision.links.extend([str(relative / name)] * (name in folders or is_python(name)))
-            elif (
-                path.is_file()
-                and real / name not in unwanted
-                and (is_python(name) or os.access(path, os.R_OK))
-            ):
+                if name in folders or is_python(name):
+                    revision.links.append(str(relative / name))
+            elif not path.is_file() or real / name in unwanted:
+                continue
+            elif is_python(name) or os.access(path, os.R_OK):  # unreadable data is not worth a refusal
                 revision.add(str(relative / name), from_file(path))
     return revision
 
@@ -163,3 +158,8 @@ def import_roots(files: Collection[str], fixed: Iterable[str]) -> tuple[list[str
     others = {root_of(name, files) for name in files if name.endswith("/__init__.py")}
     last = sorted(set(map(str, others.union(under_test.values()))).difference(first))
     return list(dict.fromkeys(first)), last
+
+
+def _looks_like_a_test(name: str) -> bool:
+    *folders, file = name.lower().split("/")
+    return not TEST_FOLDERS.isdisjoint(folders) or any(fnmatchcase(file, pattern) for pattern in TEST_FILES)

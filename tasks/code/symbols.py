@@ -13,13 +13,12 @@ from ...errors import InputError
 MODULE = "<module>"
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
-
-# By the source's hash. A file is asked about several times, and a repository's tasks share most files.
+# Each source's symbols, by its hash: a file is asked about often, and a repository's tasks share most files.
 _SYMBOLS: dict[bytes, tuple[str, ...]] = {}
 
 
 def locations(file: str, source: str) -> list[str]:
-    """The keys of `symbols`, found several times faster."""
+    """A file's locations, in source order. They are the keys of `symbols`, found several times faster."""
     digest = hashlib.sha256(source.encode(errors="surrogatepass")).digest()
     if digest not in _SYMBOLS:
         with _naming(file):
@@ -29,7 +28,7 @@ def locations(file: str, source: str) -> list[str]:
 
 
 def checked(origin: str, source: str) -> str:
-    """Valid Python, without blank lines around it. An error gives the line's number in `origin`."""
+    """The source without blank lines around it. Invalid Python is refused, with its line in `origin`."""
     text = re.sub(r"\A\s*\n", "", source).rstrip() + "\n"
     try:
         locations(origin, text)
@@ -44,27 +43,6 @@ def bare_parse(file: str, source: str) -> ast.Module:
         return ast.parse(source)
 
 
-def parse(file: str, source: str) -> ast.Module:
-    """A file's syntax tree, without its docstrings and other bare strings."""
-    tree = bare_parse(file, source)
-    with _naming(file):
-        _WithoutBareStrings().visit(tree)
-        ast.dump(tree)  # nesting too deep to compare is refused here, with the file's name
-    return tree
-
-
-@contextmanager
-def _naming(file: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except SyntaxError as error:
-        raise InputError(f"{file}, line {error.lineno or 1}: {error.msg}. It must be valid Python.") from None
-    except (ValueError, RecursionError, MemoryError) as error:
-        raise InputError(f"{file} cannot be parsed as Python: {error}") from None
-
-
 def symbols(file: str, source: str) -> dict[str, list[ast.AST]]:
     """Each location in a file, in source order, with the syntax that belongs to it.
 
@@ -72,7 +50,7 @@ def symbols(file: str, source: str) -> dict[str, list[ast.AST]]:
     top level. Nested functions belong to the function that holds them.
     """
     found = defaultdict(list)
-    for symbol, node in _owners(parse(file, source).body, MODULE):
+    for symbol, node in _owners(_parse(file, source).body, MODULE):
         found[f"{file}::{symbol}"].append(node)
     return dict(found)
 
@@ -90,7 +68,30 @@ def owners_of_lines(file: str, source: str) -> dict[int, str]:
     return owners
 
 
+def _parse(file: str, source: str) -> ast.Module:
+    """A file's syntax tree, without its docstrings and other bare strings."""
+    tree = bare_parse(file, source)
+    with _naming(file):
+        _WithoutBareStrings().visit(tree)
+        ast.dump(tree)  # nesting too deep to compare is refused here, with the file's name
+    return tree
+
+
+@contextmanager
+def _naming(file: str) -> Iterator[None]:
+    """Turn a failure to parse into an InputError that names the file."""
+    try:
+        yield
+    except InputError:
+        raise
+    except SyntaxError as error:
+        raise InputError(f"{file}, line {error.lineno or 1}: {error.msg}. It must be valid Python.") from None
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise InputError(f"{file} cannot be parsed as Python: {error}") from None
+
+
 def _owners(body: list[ast.stmt], scope: str) -> Iterator[tuple[str, ast.AST]]:
+    """Each piece of syntax in a module's or a class's body, with the symbol that it belongs to."""
     prefix = "" if scope == MODULE else f"{scope}."
     for node in body:
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):

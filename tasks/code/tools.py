@@ -12,7 +12,6 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
-from itertools import takewhile
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
@@ -25,6 +24,7 @@ MAX_RESULT = 4000  # characters
 MAX_LINE = 200  # characters of a line of source, a path or a text to search for
 LONGEST_RESULT = MAX_RESULT + 3 * MAX_LINE  # with its summary
 FEW_FILES = 60  # a folder with no more than these is listed to the bottom
+MOST_TOOLBOXES = 64
 
 
 class Look(BaseModel):
@@ -88,14 +88,15 @@ class Toolbox:
         if not sought or "\n" in sought or len(sought) > MAX_LINE:
             return Result(f"{asked}: the text must be one line of 1 to {MAX_LINE} characters")
         holding = [name for name in names if sought in self.files[name].lower()]
-        hits = (
-            f"{self._owners(name).get(number, name)}, line {number}: {line.strip()[:MAX_LINE]}"
-            for name in holding
-            for number, line in self._lines(name)
-            if sought in line.lower()
-        )
+        hits = self._hits(holding, sought)
         found = f"found in {count(len(holding), 'file')}" if holding else "not found"
         return Result(f"{asked}: {found}", _fitted(hits, "Search a smaller folder, or for a longer text."))
+
+    def _hits(self, names: list[str], sought: str) -> Iterator[str]:
+        for name in names:
+            for number, line in self._lines(name):
+                if sought in line.lower():
+                    yield f"{self._owners(name).get(number, name)}, line {number}: {line.strip()[:MAX_LINE]}"
 
     def _read(self, name: str, symbol: str, line: int) -> Result:
         lines = list(self._lines(name))
@@ -106,9 +107,13 @@ class Toolbox:
         shown: list[str] = []
         read: list[str] = []
         for number, text in lines[first - 1 :]:
-            entry = f"{number} {text[:MAX_LINE]}{' [cut]' * (len(text) > MAX_LINE)}"
-            begins = [owner] if (owner := owners.get(number)) and owner not in read else []
-            if (room := room - sum(len(part) + 2 for part in (entry, *begins))) < 0 and shown:
+            entry = f"{number} {text[:MAX_LINE]}"
+            if len(text) > MAX_LINE:
+                entry += " [cut]"
+            owner = owners.get(number)
+            begins = [owner] if owner and owner not in read else []
+            room -= sum(len(part) + 2 for part in (entry, *begins))
+            if room < 0 and shown:
                 break
             shown.append(entry)
             read += begins
@@ -119,6 +124,7 @@ class Toolbox:
         return enumerate(self.files[name].removesuffix("\n").split("\n"), 1)
 
     def _starts(self, name: str) -> dict[str, int]:
+        """The first line of each location in a file."""
         starts: dict[str, int] = {}
         for number, location in sorted(self._owners(name).items()):
             starts.setdefault(location, number)
@@ -126,11 +132,12 @@ class Toolbox:
 
 
 _TOOLBOXES: dict[tuple[str, tuple[str, ...]], Toolbox] = {}
-MOST_TOOLBOXES = 64
 
 
 def toolbox(task: Task, view: tuple[str, ...]) -> Toolbox:
-    if (key := (task.fingerprint, view)) not in _TOOLBOXES:
+    """The toolbox for one view of a task. The latest are kept, with the results that they remember."""
+    key = task.fingerprint, view
+    if key not in _TOOLBOXES:
         if len(_TOOLBOXES) == MOST_TOOLBOXES:
             del _TOOLBOXES[next(iter(_TOOLBOXES))]
         _TOOLBOXES[key] = Toolbox({name: task.files[name] for name in view})
@@ -138,16 +145,15 @@ def toolbox(task: Task, view: tuple[str, ...]) -> Toolbox:
 
 
 def _fitted(entries: Iterable[str], advice: str) -> str:
-    """As many as fit in a result. The rest are never made."""
-    room = MAX_RESULT
-
-    def fits(entry: str) -> bool:
-        nonlocal room
+    """As many entries as fit in a result, and the advice if there are more. The rest are never made."""
+    shown, room = [], MAX_RESULT
+    for entry in entries:
         room -= len(entry) + 1
-        return room >= 0
-
-    shown = list(takewhile(fits, entries))
-    return "\n".join(shown + [f"There are more. {advice}"] * (room < 0))
+        if room < 0:
+            shown.append(f"There are more. {advice}")
+            break
+        shown.append(entry)
+    return "\n".join(shown)
 
 
 def _quoted(text: str) -> str:

@@ -10,16 +10,22 @@ SHARE_SLACK = 1.25  # a package stays whole unless it is this many times a view'
 
 
 def deal(source: Mapping[str, str], most: int) -> list[list[str]]:
-    """Each file to one view. Packages go whole where they can, the largest first to the lightest view."""
+    """Deal each file to one of at most `most` views.
+
+    Packages go whole where they can, the largest first to the lightest view.
+    """
     code = {name for name, text in source.items() if locations(name, text)}
     number = max(1, min(most, len(code)))
 
     def size(names: Iterable[str]) -> int:
         return sum(len(source[name]) for name in names)
 
-    groups, largest = [sorted(source)], SHARE_SLACK * size(source) / number
-    while group := max((group for group in groups if len(group) > 1), key=size, default=None):
-        if size(group) <= largest and sum(not code.isdisjoint(each) for each in groups) >= number:
+    groups = [sorted(source)]
+    largest = SHARE_SLACK * size(source) / number
+    while divisible := [group for group in groups if len(group) > 1]:
+        group = max(divisible, key=size)
+        with_code = [each for each in groups if not code.isdisjoint(each)]
+        if size(group) <= largest and len(with_code) >= number:
             break
         groups.remove(group)
         groups += _split(group)
@@ -35,9 +41,11 @@ def deal(source: Mapping[str, str], most: int) -> list[list[str]]:
 
 def abridge(view: Sequence[str], files: Iterable[str]) -> list[str]:
     """The view with each folder that it holds whole in place of its files, as in `shop/`."""
-    held, there = (Counter(up for name in names for up in _folders(name)) for names in (view, files))
-    whole = {folder for folder, number in held.items() if number == there[folder] > 1}
-    return list(dict.fromkeys(next((up for up in _folders(name) if up in whole), name) for name in view))
+    held = Counter(folder for name in view for folder in _folders(name))
+    there = Counter(folder for name in files for folder in _folders(name))
+    whole = {folder for folder, number in held.items() if number > 1 and number == there[folder]}
+    outermost = (next((folder for folder in _folders(name) if folder in whole), name) for name in view)
+    return list(dict.fromkeys(outermost))
 
 
 def spell_out(view: Iterable[str], files: Collection[str]) -> list[str]:
@@ -51,12 +59,12 @@ def spell_out(view: Iterable[str], files: Collection[str]) -> list[str]:
 
 
 def _folders(name: str) -> list[str]:
-    """Those above a file, from the top down."""
+    """The folders above a file, from the top down."""
     return [name[: index + 1] for index, character in enumerate(name) if character == "/"]
 
 
 def _split(group: list[str]) -> list[list[str]]:
-    """A folder into its subfolders and its own files, or else those files one by one."""
+    """Split a folder's files into its subfolders and its own files, or else into single files."""
     start = commonprefix(group).rfind("/") + 1  # noqa: RUF071
     parts = defaultdict(list)
     for name in group:

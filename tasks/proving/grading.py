@@ -1,4 +1,4 @@
-"""Whether a patch passes a task's tests."""
+"""Grading a patch: whether it passes a task's tests."""
 
 import hashlib
 import json
@@ -19,7 +19,7 @@ TIME_SLACK = 3  # a patch may always take this many times as long as the task's 
 
 @dataclass(frozen=True)
 class Grader:
-    """A patch passes if it passes every test that the task's own fix does. Make one with `grader_for`."""
+    """Grades one task's patches, which must pass every test that its own fix does. See `grader_for`."""
 
     entry: Entry
     trials: Trials
@@ -27,7 +27,7 @@ class Grader:
     set_aside: frozenset[str]  # tests that pass neither with the task's fix nor without it
 
     def grade(self, changes: Mapping[str, str]) -> Grade:
-        """`changes` are whole files, as `patch.apply` gives them."""
+        """The grade of a patch, whose `changes` are whole files, as `patch.apply` gives them."""
         if tests := self._tests_among(changes):
             return Grade(False, f"it edits {some(tests)}, which belongs to the tests.")
         trial = self.trials.run(self.entry, changes).without(self.set_aside)
@@ -38,14 +38,17 @@ class Grader:
         return Grade(False, _cause(trial))
 
     def _tests_among(self, changes: Mapping[str, str]) -> list[str]:
-        """A task's author may have left a conftest.py or a test's helper in src/, for seats to read."""
+        """The changed files that belong to the tests, which an author may leave in src/ for seats to read."""
         files = self.entry.task.files
         project = Revision({name: File(name, len(text), text.encode) for name, text in files.items()})
         return [name for name in changes if project.is_test(name) and name not in self.entry.fix.files]
 
 
 def grader_for(entry: Entry, trials: Trials) -> Grader:
-    """Runs the tests with the task's fix and without. Raises InputError if they cannot tell the two apart."""
+    """Make a task's grader, by running its tests with the fix and without.
+
+    It raises InputError if the tests cannot tell the two apart.
+    """
     if not entry.bug_tests or not entry.fix.files:
         raise InputError(
             f"it has no {'fix' if entry.bug_tests else 'test'}. `deliberate task check` says more."
@@ -55,16 +58,18 @@ def grader_for(entry: Entry, trials: Trials) -> Grader:
     trials = replace(
         trials, timeout=max(trials.timeout, math.ceil(TIME_SLACK * (time.monotonic() - started)))
     )
+    if not _passing(fixed):
+        raise InputError(f"its own fix does not pass in the sandbox: {_cause(fixed)}")
+    given = trials.run(entry, {})
     unrelated: set[str] = set()
-    if _passing(fixed):
-        given = trials.run(entry, {})
-        if not entry.task.set and _passing(fixed) - _passing(given):
-            unrelated = given.named("fails", "broke") & fixed.named("fails", "broke")
-        if (fixed := fixed.without(unrelated)).result == "passes":
-            if _passing(fixed) <= _passing(given):
-                raise InputError("its tests pass without any fix, so every patch would pass.")
-            return Grader(entry, trials, frozenset(_passing(fixed)), frozenset(unrelated))
-    raise InputError(f"its own fix does not pass in the sandbox: {_cause(fixed)}")
+    if not entry.task.set and _passing(fixed) - _passing(given):
+        unrelated = given.named("fails", "broke") & fixed.named("fails", "broke")
+    fixed = fixed.without(unrelated)
+    if fixed.result != "passes":
+        raise InputError(f"its own fix does not pass in the sandbox: {_cause(fixed)}")
+    if _passing(fixed) <= _passing(given):
+        raise InputError("its tests pass without any fix, so every patch would pass.")
+    return Grader(entry, trials, frozenset(_passing(fixed)), frozenset(unrelated))
 
 
 def digest_of_tests(entry: Entry) -> str:
@@ -85,7 +90,7 @@ def digest_of_tests(entry: Entry) -> str:
 
 
 def _passing(trial: Trial) -> set[str]:
-    """A test that passes, and then fails as it is torn down, is in both lists."""
+    """The tests that pass outright. One that fails as it is torn down is also reported as passing."""
     return trial.named("passes") - trial.named("fails", "broke")
 
 

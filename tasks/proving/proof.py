@@ -61,9 +61,11 @@ def prove(entry: Entry, trials: Trials) -> Iterator[TaskClaim]:
     yield TaskClaim("the true fix changes just the truth", _mismatch(fix, task))
     fixed = trials.run(entry, fix.files)
     unwell = fixed.named("fails", "broke")
-    turned = given.named("fails") & fixed.named("passes") - unwell
+    turned = (given.named("fails") & fixed.named("passes")) - unwell
     # A project's file of tests may hold some that have nothing to do with this bug. A set's may not.
-    unrelated = given.named("fails", "broke") & unwell if turned and not task.set else set()
+    unrelated: set[str] = set()
+    if turned and not task.set:
+        unrelated = given.named("fails", "broke") & unwell
     text = "the test passes with the true fix"
     cure = _expect(text, "passes", fixed.without(unrelated), f"Mend {fix.part}/ or the test.")
     if cure.problem:
@@ -72,8 +74,13 @@ def prove(entry: Entry, trials: Trials) -> Iterator[TaskClaim]:
     if not turned:
         yield TaskClaim(text, f"{given.failed} is skipped with the fix, or is gone. Mend the test.")
         return
-    remark = f"The fix turns {some(sorted(turned))}. Set aside, as they pass neither with it nor without: "
-    yield TaskClaim(text, remark=remark + f"{some(sorted(unrelated))}." if unrelated else None)
+    remark = None
+    if unrelated:
+        remark = (
+            f"The fix turns {some(sorted(turned))}. Set aside, as they pass neither with it nor without: "
+            f"{some(sorted(unrelated))}."
+        )
+    yield TaskClaim(text, remark=remark)
 
     for decoy in task.decoys:
         if not task.set and not any(decoy in decoy_fix.locations for decoy_fix in entry.decoy_fixes):
@@ -82,6 +89,35 @@ def prove(entry: Entry, trials: Trials) -> Iterator[TaskClaim]:
         yield from _prove_decoy(entry, trials, decoy_fix, turned, unrelated)
     if entry.rival_fixes:
         yield _prove_rivals(entry, trials)
+
+
+def record_check(entry: Entry, claims: Iterable[TaskClaim], notify: Notify) -> None:
+    """Leave the claims that failed in a file in the task's folder, or remove that file if all hold."""
+    if entry.is_built_in:
+        return
+    path = _mark(entry.folder, entry.task)
+    failures = "".join(one_line(f"{claim.text}: {claim.problem}") + "\n" for claim in claims if claim.problem)
+    try:
+        if failures or path.is_symlink() or path.exists():
+            path.unlink(missing_ok=True)  # first, since a link would be written through
+        if failures:
+            with replacing(path) as draft:
+                draft.write_text(failures, encoding="utf-8")
+    except (OSError, DeliberationError):
+        notify(f"note: {path} cannot be changed, so `run` will not know how this check went.")
+
+
+def last_failure(folder: Path, task: Task) -> str | None:
+    """The first claim that did not hold at the task's last check, or None if none failed."""
+    if not task.is_from_a_folder:
+        return None
+    path = _mark(folder, task)
+    if path.is_symlink() or not path.is_file():
+        return None
+    try:
+        return read_text(path).strip().partition("\n")[0] or f"see {path}."
+    except ValueError:
+        return f"see {path}."
 
 
 def _prove_rivals(entry: Entry, trials: Trials) -> TaskClaim:
@@ -96,6 +132,7 @@ def _prove_rivals(entry: Entry, trials: Trials) -> TaskClaim:
 
 
 def _mismatch(fix: Fix, task: Task) -> str | None:
+    """How the locations that the true fix changes differ from the truth, or None if they agree."""
     if set(fix.locations) == set(task.truth):
         return None
     # A method that was missing from a plain class has no location, so only its file can be checked.
@@ -143,43 +180,22 @@ def _manifest(task: Task) -> str:
 
 
 def _expect(text: str, result: str, trial: Trial, advice: str) -> TaskClaim:
+    """The claim that a trial has this result, with what happened instead and the advice if it has not."""
     if trial.result == result:
         return TaskClaim(text)
     if trial.result == "broke":
         return TaskClaim(text, trial.detail)
     file = trial.failed_file
-    alone = sum(case.file == file for case in trial.cases) <= 1  # then the file's name says enough
-    subject = ("it" if file == TEST or text.startswith(file) else file) if alone else trial.failed
+    if len([case for case in trial.cases if case.file == file]) > 1:  # the file's name would not say enough
+        subject = trial.failed
+    elif file == TEST or text.startswith(file):
+        subject = "it"
+    else:
+        subject = file
     detail = f" ({trial.detail})" if trial.detail else ""
     return TaskClaim(text, f"{subject} {trial.result}{detail}. {advice}")
 
 
-def record_check(entry: Entry, claims: Iterable[TaskClaim], notify: Notify) -> None:
-    if entry.is_built_in:
-        return
-    path = _mark(entry.folder, entry.task)
-    failures = "".join(one_line(f"{claim.text}: {claim.problem}") + "\n" for claim in claims if claim.problem)
-    try:
-        if failures or path.is_symlink() or path.exists():
-            path.unlink(missing_ok=True)  # first, since a link would be written through
-        if failures:
-            with replacing(path) as draft:
-                draft.write_text(failures, encoding="utf-8")
-    except (OSError, DeliberationError):
-        notify(f"note: {path} cannot be changed, so `run` will not know how this check went.")
-
-
-def last_failure(folder: Path, task: Task) -> str | None:
-    """The first claim that did not hold at the last check, if that failed."""
-    path = _mark(folder, task)
-    if path.is_symlink() or not path.is_file():
-        return None
-    try:
-        return read_text(path).strip().partition("\n")[0] or f"see {path}."
-    except ValueError:
-        return f"see {path}."
-
-
 def _mark(folder: Path, task: Task) -> Path:
-    """The tasks of a set share a folder, so each has its letter in the name."""
+    """The file that records a failed check. A set's tasks share a folder, so it has their letter."""
     return folder / f"failed-check{task.name.removeprefix(task.set) if task.set else ''}.txt"

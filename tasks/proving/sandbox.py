@@ -34,7 +34,7 @@ print(json.dumps([sys.executable, site.getuserbase(), [sys.prefix, sys.base_pref
 
 @dataclass(frozen=True)
 class Sandbox:
-    """No network, no home folder, and nothing to write to but memory. Make one with `sandbox_for`."""
+    """A place with no network, no home folder, and nothing to write to but memory. See `sandbox_for`."""
 
     bwrap: str
     newer: bool  # from version 0.8 it can bound a folder in memory, and forbid a sandbox within this one
@@ -50,7 +50,8 @@ class Sandbox:
         `secret` is a folder that stays hidden even if it lies among the libraries.
         """
         words = self._walls()
-        if _lies_in(secret := secret.resolve(), self.shown):
+        secret = secret.resolve()
+        if _lies_in(secret, self.shown):
             words += ["--tmpfs", str(secret), "--remount-ro", str(secret)]
         words += ["--ro-bind", str(scratch), "/given", *self._room(str(INSIDE))]
         for name in guarded:
@@ -72,7 +73,7 @@ class Sandbox:
         return f"it used more than {self.megabytes:,} MB of memory." if used > self._bytes else None
 
     def failure_of(self, *command: str) -> str | None:
-        """The last words of a command that fails in the sandbox."""
+        """Run a command in the sandbox, and give its last words if it fails."""
         done = _run([*self._walls(), "--chdir", "/", *self._limits(), *command])
         return _last_words(done) if done.returncode else None
 
@@ -81,8 +82,10 @@ class Sandbox:
         return self.megabytes * 2**20
 
     def _walls(self) -> list[str]:
+        """The start of bubblewrap's command: what is cut off, and what is shown."""
         words = [self.bwrap, "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent"]
-        words += ["--disable-userns"] * self.newer
+        if self.newer:
+            words.append("--disable-userns")
         words += ["--proc", "/proc", "--dev", "/dev", *self._room("/dev/shm"), *self._room("/tmp")]
         for path in self.shown:
             words += ["--ro-bind", str(path), str(path)]
@@ -94,16 +97,19 @@ class Sandbox:
         return [*words, "--setenv", "HOME", "/tmp", "--setenv", "PYTHONUSERBASE", self.user_base]
 
     def _room(self, path: str) -> list[str]:
-        return [*(["--size", str(self._bytes)] if self.newer else []), "--tmpfs", path]
+        """The words that make a writable folder in memory."""
+        size = ["--size", str(self._bytes)] if self.newer else []
+        return [*size, "--tmpfs", path]
 
     def _limits(self) -> list[str]:
+        """The end of bubblewrap's command: the last mounts are made read-only, and prlimit takes over."""
         sealed = [word for path in ("/proc", "/dev", "/") for word in ("--remount-ro", path)]
         limits = [f"--data={self._bytes}", f"--fsize={MAX_FILE_BYTES}", "--nproc=4096", "--core=0"]
         return [*sealed, "prlimit", *limits]
 
 
 def sandbox_for(python: str, megabytes: int) -> Sandbox:
-    """One in which that interpreter has been seen to work. Raises InputError with what to install."""
+    """A sandbox in which the interpreter has been seen to work, or an InputError with what to install."""
     if not (bwrap := shutil.which("bwrap")):
         raise InputError(
             f"patches are run only in a sandbox, and bubblewrap is not installed. It needs Linux. {INSTALL}"

@@ -1,5 +1,10 @@
-"""One run of a task's tests, and what it came to. Only this module executes a task's code."""
+"""One run of a task's tests, and what it came to. Only this module executes a task's code.
 
+Importing pytest is most of a trial's time. So a trial that uses this interpreter and no sandbox starts as a
+fork of `trial_server.py`, which has imported it already.
+"""
+
+import atexit
 import json
 import os
 import shutil
@@ -13,6 +18,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
+from queue import Empty, SimpleQueue
+from selectors import EVENT_READ, DefaultSelector
 from threading import Event
 from typing import Literal, NamedTuple
 
@@ -22,10 +29,13 @@ from ...errors import DeliberationError, InputError
 from ..code.folder import TESTBED, Entry
 from ..code.project import import_roots
 from .sandbox import INSIDE, Sandbox
-from .trial_fork import START_UP, Fork, fork_pytest
 
 TrialResult = Literal["passes", "fails", "broke"]  # "broke" says nothing about the bug
 OUT_OF_TIME = "it did not end within"
+PLUGIN = "deliberation_trial"
+CASES_FILE = "plugin/cases.json"
+SERVER = Path(__file__).with_name("trial_server.py")
+START_UP = {"PYTHONHASHSEED": "0", "PYTHONSAFEPATH": "1"}  # a fork is too late to set these
 ADVICE = {
     "No module named": "Put that module in src/, or name an interpreter that has it with --python.",
     "not natively supported": "Name an interpreter that has the test's async plug-in with --python.",
@@ -36,6 +46,8 @@ ADVICE = {
 
 
 class Case(NamedTuple):
+    """What became of one test."""
+
     name: str  # as pytest gives it: tests/test_cart.py::test_total
     result: TrialResult
     detail: str = ""
@@ -45,8 +57,13 @@ class Case(NamedTuple):
         return self.name.partition("::")[0]
 
 
+CASES = TypeAdapter(list[Case])
+
+
 @dataclass(frozen=True)
 class Trial:
+    """What one run of a task's tests came to."""
+
     result: TrialResult
     detail: str = ""
     failed: str = ""  # the first test that fails
@@ -60,28 +77,8 @@ class Trial:
         return {case.name for case in self.cases if case.result in results}
 
     def without(self, names: Collection[str]) -> "Trial":
-        """As if those tests had not been run."""
+        """The trial as it would have ended if the named tests had not been run."""
         return _trial_of([case for case in self.cases if case.name not in names]) if self.cases else self
-
-
-def _trial_of(cases: Sequence[Case]) -> Trial:
-    for case in cases:
-        if case.result == "fails":
-            return Trial("fails", case.detail[:200], case.name, cases)
-    for case in cases:
-        if case.result == "broke":
-            return Trial("broke", f"it could not run: {_with_advice(case.detail)}", cases=cases)
-    return Trial("passes", cases=cases) if cases else Trial("broke", "no test ran.")
-
-
-def _with_advice(cause: str) -> str:
-    advice = [words for sign, words in ADVICE.items() if sign in cause]
-    return " ".join([f"{cause[:200].rstrip('.')}.", *advice[:1]])
-
-
-PLUGIN = "deliberation_trial"
-CASES_FILE = "plugin/cases.json"
-CASES = TypeAdapter(list[Case])
 
 
 @dataclass(frozen=True)
@@ -103,7 +100,7 @@ class Trials:
                 return Trial("broke", cause)
             return _read_result(scratch, entry)
 
-    def _start(self, entry: Entry, scratch: Path) -> "subprocess.Popen[bytes] | Fork":
+    def _start(self, entry: Entry, scratch: Path) -> "subprocess.Popen[bytes] | _Fork":
         place, walls = scratch, []
         if self.sandbox:
             guarded = [f"src/{name}" for name in _test_files(entry, scratch / "src")]
@@ -120,7 +117,7 @@ class Trials:
             options += ["-c", str(place / "pytest.ini")]
         tests = [f"./{test}" for test in entry.tests]
         may_fork = self.python == sys.executable and not self.sandbox
-        if may_fork and (fork := fork_pytest([*options, *tests], scratch / "src", env, scratch / "stderr")):
+        if may_fork and (fork := _fork_pytest([*options, *tests], scratch / "src", env, scratch / "stderr")):
             return fork
         with (scratch / "stderr").open("wb") as stderr:
             return subprocess.Popen(
@@ -133,8 +130,8 @@ class Trials:
                 start_new_session=True,
             )
 
-    def _wait_for(self, process: "subprocess.Popen[bytes] | Fork") -> str | None:
-        """Why it was stopped, if it did not end by itself. Either way, its process group is killed."""
+    def _wait_for(self, process: "subprocess.Popen[bytes] | _Fork") -> str | None:
+        """Wait for a trial and kill its process group. Say why it was stopped, unless it ended itself."""
         deadline = time.monotonic() + self.timeout
         try:
             for tick in count(1):
@@ -159,6 +156,68 @@ def find_python(typed: str | None) -> str:
     return str(Path(interpreter).absolute())
 
 
+class _Server:
+    """One process of `trial_server.py`. It has none of the user's keys, and Ctrl-C does not reach it."""
+
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, SERVER],
+            bufsize=0,
+            cwd="/",
+            env=START_UP,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        assert self.process.stdin and self.process.stdout
+        self.orders, self.answers = self.process.stdin, self.process.stdout
+        atexit.register(self.close)
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self.orders.close()
+        self.answers.close()
+
+
+_IDLE: SimpleQueue[_Server] = SimpleQueue()
+
+
+class _Fork:
+    """A run of pytest in this interpreter's environment. It leads its own process group."""
+
+    def __init__(self, server: _Server, pid: int) -> None:
+        self._server, self.pid = server, pid
+
+    def poll(self) -> int | None:
+        """None while the trial runs, as with `Popen`, and then 0, since the exit status is not kept."""
+        with DefaultSelector() as selector:
+            selector.register(self._server.answers, EVENT_READ)
+            return 0 if selector.select(0) else None
+
+    def wait(self) -> None:
+        if self._server.answers.readline():
+            _IDLE.put(self._server)
+        else:
+            self._server.close()
+
+
+def _fork_pytest(arguments: Sequence[str], cwd: Path, env: dict[str, str], stderr: Path) -> _Fork | None:
+    """Start pytest as a fork, or give None if the server has died or cannot start."""
+    try:
+        server = _IDLE.get_nowait()
+    except Empty:
+        server = _Server()
+    order = {"arguments": arguments, "cwd": str(cwd), "env": env, "stderr": str(stderr)}
+    try:
+        server.orders.write(f"{json.dumps(order)}\n".encode())
+        return _Fork(server, int(server.answers.readline()))
+    except (BrokenPipeError, ValueError):
+        server.close()
+        return None
+
+
 def _test_files(entry: Entry, copy: Path) -> list[str]:
     """The files of the tests that are run, and each conftest.py that serves them."""
     tests = {Path(test.partition("::")[0]) for test in entry.tests}
@@ -167,7 +226,10 @@ def _test_files(entry: Entry, copy: Path) -> list[str]:
 
 
 def _loads_plugins(entry: Entry) -> bool:
-    """The built-in tasks need none, and are proved sooner without. A task's own queue.py would break some."""
+    """Whether pytest loads the installed plug-ins.
+
+    The built-in tasks need none, and are proved sooner without. A task's own queue.py would break some.
+    """
     modules = {name.partition("/")[0].removesuffix(".py") for name in entry.task.files}
     return not entry.is_built_in and modules.isdisjoint(sys.stdlib_module_names)
 
@@ -193,6 +255,7 @@ def _copy_file(source: str, target: str) -> None:
 
 
 def _prepare(entry: Entry, scratch: Path) -> None:
+    """Put beside the copy what pytest needs: our plug-in, its settings, and a file for its findings."""
     (scratch / "tmp").mkdir()
     (scratch / "pytest.ini").touch()  # so that pytest looks no higher for settings
     (scratch / "plugin").mkdir()
@@ -218,9 +281,28 @@ def _read_result(scratch: Path, entry: Entry) -> Trial:
         return _trial_of(broken)
     if not broken:
         ran = {case.file for case in cases}
-        for tests in (*([test] for test in entry.version_tests), entry.bug_tests):
+        groups = [[test] for test in entry.version_tests] + [entry.bug_tests]
+        for tests in groups:
             if ran.isdisjoint(test.partition("::")[0] for test in tests):
                 return Trial(
                     "broke", f"no test ran. {tests[0]} needs a function named test_... that is not skipped."
                 )
     return _trial_of(cases)
+
+
+def _trial_of(cases: Sequence[Case]) -> Trial:
+    for case in cases:
+        if case.result == "fails":
+            return Trial("fails", case.detail[:200], case.name, cases)
+    for case in cases:
+        if case.result == "broke":
+            return Trial("broke", f"it could not run: {_with_advice(case.detail)}", cases=cases)
+    return Trial("passes", cases=cases) if cases else Trial("broke", "no test ran.")
+
+
+def _with_advice(cause: str) -> str:
+    sentence = f"{cause[:200].rstrip('.')}."
+    for sign, advice in ADVICE.items():
+        if sign in cause:
+            return f"{sentence} {advice}"
+    return sentence

@@ -19,9 +19,10 @@ REPORTS: "list[Any]" = []
 
 
 class PreferTheCopy:
-    """An editable install leads to the user's checkout, by a path or by a finder of its own.
+    """An import finder that loads the project's modules from the trial's copy.
 
-    A module that is found at /anywhere/packages/x/shop/cart.py is loaded from the copy, if the copy has
+    An editable install leads to the user's checkout, by a path or by a finder of its own. So a module that
+    is found at /anywhere/packages/x/shop/cart.py is loaded from the copy, if the copy has
     packages/x/shop/cart.py.
     """
 
@@ -35,7 +36,9 @@ class PreferTheCopy:
         origin = Path(spec.origin or "")
         if COPY not in origin.parents:
             # Too short an ending would take another library's utils.py for the project's.
-            shortest = name.count(".") + 1 + (origin.name == "__init__.py")
+            shortest = name.count(".") + 1
+            if origin.name == "__init__.py":
+                shortest += 1
             for start in range(len(origin.parts) - shortest + 1):
                 ending = "/".join(origin.parts[start:])
                 if ending in FILES:

@@ -17,7 +17,10 @@ from _pytest.config import default_plugins
 
 
 def serve() -> Any:
-    """Only a fork returns, with its order. A line of output gives its id, and an empty one marks its end."""
+    """Fork for each order that is read. Only the fork returns, with its order.
+
+    A line of output gives the fork's id, and an empty one marks its end.
+    """
     for line in sys.stdin:
         if not (fork := os.fork()):
             os.setsid()
@@ -29,7 +32,7 @@ def serve() -> Any:
 
 
 def become_pytest(arguments: list[str], cwd: str, env: dict[str, str], stderr: str) -> None:
-    """The fork goes on as `python -m pytest` would have, if it had been started there."""
+    """Go on as `python -m pytest` would, if it were started in that folder and environment."""
     for stream, path, mode in ((0, os.devnull, "rb"), (1, os.devnull, "wb"), (2, stderr, "wb")):
         with Path(path).open(mode) as file:
             os.dup2(file.fileno(), stream)
@@ -44,8 +47,7 @@ if __name__ == "__main__":
     # These are loaded before a trial's own plug-in in any case, so a task's modules cannot shadow them.
     for module in ("pytest", *(f"_pytest.{name}" for name in default_plugins)):
         import_module(module)
-    inspect.getmodule(
-        serve.__code__
-    )  # indexes every module's file, as reporting a failure would in each fork
+    # This indexes every module's file, as reporting a failure would do again in each fork.
+    inspect.getmodule(serve.__code__)
     gc.freeze()  # or each fork would copy every page, by searching it for garbage
     become_pytest(**serve())

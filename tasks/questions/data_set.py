@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from typing import Literal
 
 from ...text import Notify, count, some
-from .cells import Draft, assign, is_header, read_row
+from .layout import Draft, assign, is_header, read_row
 from .rows import plain_name, read_sheet
 from .task import LONGEST_FREE_ANSWER, QuestionTask, has_decimal_comma, normalised
 

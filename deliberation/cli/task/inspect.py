@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ...tasks.source import Source
     from ...tasks.task import Task
 
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Tasks = Annotated[
     list[str] | None,
     typer.Argument(
@@ -29,28 +29,30 @@ Tasks = Annotated[
 ]
 
 
-def list_tasks(tasks: Tasks = None, as_json: Json = False) -> None:
+def list_tasks(tasks: Tasks = None, as_json: AsJson = False) -> None:
     """List tasks, with what varies among them."""
     from ...tasks.catalog import EVERYTHING, resolve
     from ..display.tasks import print_lists
 
     named, sources = _named_and_sources(tasks or EVERYTHING)
-    found = list({own: task for spec in named for own, task in resolve(spec).items()}.values())
-    found += [task for read in sources.values() for task in read]
+    by_name = {own: task for spec in named for own, task in resolve(spec).items()}  # so each is listed once
+    found = [*by_name.values(), *(task for many in sources.values() for task in many)]
     if as_json:
         print(json.dumps(list(map(_describe, found)), indent=2))
     else:
         print_lists(found)
 
 
-def show(task: Annotated[str, typer.Argument(metavar="NAME|DIR")], as_json: Json = False) -> None:
+def show(task: Annotated[str, typer.Argument(metavar="NAME|DIR")], as_json: AsJson = False) -> None:
     """Show the report, views and answer key of a task, of a mirror set, or of some generated tasks."""
     from ...tasks.catalog import GROUPS, own_first, read, require_sound
     from ..display.tasks import show_set, show_some, show_task, show_trace
 
     if (task := own_first(task)).lower() in GROUPS:
         raise InputError(f'"{task}" is a group of tasks. Name one from `deliberate task list`.')
-    for many in _named_and_sources([task])[1].values():
+    _, sources = _named_and_sources([task])
+    if sources:
+        [many] = sources.values()
         if as_json:
             print(json.dumps(list(map(_describe, many)), indent=2))
         else:
@@ -92,7 +94,8 @@ def check(
 
     trials = Trials(timeout, find_python(python))
     named, sources = _named_and_sources(tasks or EVERYTHING)
-    named += [task.name for many in sources.values() for task in many if task.route]
+    for many in sources.values():
+        named += [task.name for task in many if task.route]
     loaded = {own: entry for spec in named for own, entry in read(spec).items()}.values()
     for source, many in sources.items():
         if many[0].family == "questions":  # reading them has checked them, and would have refused
@@ -110,8 +113,10 @@ def check(
                     sets_shown.add(entry.folder)
                     print_claims(f"{entry.task.set}, as a set", entry.set_claims)
                 print_claims(title_of(entry.task), claims)
-                proved += not any(claim.problem for claim in (*entry.set_claims, *claims))
-                record_check(entry, [*entry.set_claims, *claims], note)
+                all_claims = [*entry.set_claims, *claims]
+                if not any(claim.problem for claim in all_claims):
+                    proved += 1
+                record_check(entry, all_claims, note)
     finally:
         signal.signal(signal.SIGTERM, before)
     say(f"{proved} of {count(len(loaded), 'task')} proved.")

@@ -84,63 +84,23 @@ def new(
     secret = decoy_fix or []  # no agent may see these as source
     with ExitStack() as stack:
         if buggy and fixed and commit is None and repo is None:
-            versions, tops = from_paths(buggy, fixed, secret), [top for top in (buggy, fixed) if top.is_dir()]
+            tops = [top for top in (buggy, fixed) if top.is_dir()]
+            revisions = from_paths(buggy, fixed, secret)
         elif commit is not None and not buggy and not fixed:
             tops = [repo or Path()]
-            versions = stack.enter_context(opened(tops[0])).around(commit, secret)
+            revisions = stack.enter_context(opened(tops[0])).around(commit, secret)
         else:
             raise InputError(
                 "give either --buggy PATH and --fixed PATH, or --commit COMMIT with or without --repo."
             )
-        tests = find_tests(test or (), *versions, tops)
-        project = Selection(*versions, keep or (), tests.files)
+        tests = find_tests(test or (), *revisions, tops)
+        project = Selection(*revisions, keep or (), tests.files)
         extras = Extras(_read_report(report), tests, truth or (), decoy or (), secret, domain, views)
         task, notes = create(folder, project, extras)
-        offered = [] if test else [name for name in own_tests(*versions) if name not in task.files]
+        offered = [] if test else [name for name in own_tests(*revisions) if name not in task.files]
     for line in notes:
         note(line)
     _tell(folder, task, offered)
-
-
-def _read_report(report: str | None) -> str | None:
-    from ...tasks.toml_file import read_text
-
-    # One word with a slash or an extension is a file's name, even if there is no such file.
-    if report and (os.path.isfile(report) or re.fullmatch(r"\S*(/\S+|\.\w+)", report)):  # noqa: PTH113
-        try:
-            report = read_text(Path(report))
-        except ValueError as error:
-            raise InputError(f"--report {report}: {error}") from None
-    if report is not None and not report.strip():
-        raise InputError("the report is empty. Write one, or leave --report out to get a neutral one.")
-    return report
-
-
-def _tell(folder: Path, task: "Task", offered: list[str]) -> None:
-    from ...tasks.catalog import is_built_in
-    from ...tasks.code.folder import has_placeholder
-    from ..terminal import say
-
-    size = f"{count(len(task.files), 'file')} in {count(len(task.views), 'view')}"
-    say(f"Made {folder}{' (unproved)' if task.unproved else ''}: a {task.kind} task, {size}.", "bold")
-    for label, locations in (("truth", task.truth), ("decoy", task.decoys)):
-        for location in locations:
-            say(f"  {label}  {location}")
-    if len(task.truth) > 1:
-        say("Each of those counts as right. Take any incidental one out of task.toml and fix/.")
-    if has_placeholder(task):
-        say(f"The report is a neutral one. Describe the symptoms in {folder / 'task.toml'}.")
-    if offered:
-        say(f"The fix comes with tests. To prove the task by them, add this line to {folder / 'task.toml'}:")
-        say(f"  tests = {json.dumps(offered, ensure_ascii=False)}")
-    if task.excess:
-        say(f"Seats will explore it with tools, since {task.excess}.")
-    ambiguous = is_built_in(str(folder)) or str(folder).startswith(("-", "~"))
-    check = f"deliberate task check {shlex.quote(f'./{folder}' if ambiguous else str(folder))}"
-    if task.unproved:
-        say(f"It runs as it is. To see what a proof needs: {check}")
-    else:
-        say(f"To prove it: {check}")
 
 
 def swe_bench(
@@ -176,7 +136,8 @@ def swe_bench(
         if not any(fnmatchcase(name, pattern) for name in rows):
             raise InputError(f'{file} has no instance "{pattern}". {suggest(pattern, rows)}')
     chosen = [name for name in rows if any(fnmatchcase(name, pattern) for pattern in instance or ["*"])]
-    causes, made, large = {}, 0, 0
+    causes = {}
+    made = large = 0
     for name in chosen:
         if (out / name / "task.toml").is_file():
             say(f"{name} is there already.")
@@ -186,7 +147,9 @@ def swe_bench(
         except InputError as error:
             causes[name] = str(error)
             continue
-        made, large = made + 1, large + bool(task.excess)
+        made += 1
+        if task.excess:
+            large += 1
         say(f"{name}  {', '.join(task.truth)}")
         for line in notes:
             note(f"{name}: {line}")
@@ -198,3 +161,45 @@ def swe_bench(
     for name, cause in causes.items():
         say(one_line(f"{name}: {cause}"), "red")
     return 1 if causes else 0
+
+
+def _read_report(report: str | None) -> str | None:
+    from ...tasks.toml_file import read_text
+
+    # One word with a slash or an extension is a file's name, even if there is no such file.
+    if report and (os.path.isfile(report) or re.fullmatch(r"\S*(/\S+|\.\w+)", report)):  # noqa: PTH113
+        try:
+            report = read_text(Path(report))
+        except ValueError as error:
+            raise InputError(f"--report {report}: {error}") from None
+    if report is not None and not report.strip():
+        raise InputError("the report is empty. Write one, or leave --report out to get a neutral one.")
+    return report
+
+
+def _tell(folder: Path, task: "Task", offered: list[str]) -> None:
+    """Say what was made and what to do next. `offered` are the fix's own tests, which could prove it."""
+    from ...tasks.catalog import is_built_in
+    from ...tasks.code.folder import has_placeholder
+    from ..terminal import say
+
+    size = f"{count(len(task.files), 'file')} in {count(len(task.views), 'view')}"
+    say(f"Made {folder}{' (unproved)' if task.unproved else ''}: a {task.kind} task, {size}.", "bold")
+    for label, locations in (("truth", task.truth), ("decoy", task.decoys)):
+        for location in locations:
+            say(f"  {label}  {location}")
+    if len(task.truth) > 1:
+        say("Each of those counts as right. Take any incidental one out of task.toml and fix/.")
+    if has_placeholder(task):
+        say(f"The report is a neutral one. Describe the symptoms in {folder / 'task.toml'}.")
+    if offered:
+        say(f"The fix comes with tests. To prove the task by them, add this line to {folder / 'task.toml'}:")
+        say(f"  tests = {json.dumps(offered, ensure_ascii=False)}")
+    if task.excess:
+        say(f"Seats will explore it with tools, since {task.excess}.")
+    ambiguous = is_built_in(str(folder)) or str(folder).startswith(("-", "~"))
+    check = f"deliberate task check {shlex.quote(f'./{folder}' if ambiguous else str(folder))}"
+    if task.unproved:
+        say(f"It runs as it is. To see what a proof needs: {check}")
+    else:
+        say(f"To prove it: {check}")
