@@ -16,6 +16,7 @@ from tenacity import (
 )
 
 from ..errors import ModelError
+from ..planning.plan import Plan
 from ..protocol.request import Reply, Request
 from ..providers.client import (
     CUT,
@@ -29,7 +30,6 @@ from ..providers.client import (
     ran_out_of_context,
 )
 from ..providers.names import ModelSpec, room_of
-from ..settings.settings import Settings
 from ..store.playthrough import Playthrough
 from .budget import Budget, PendingCall
 from .cancellation import CallsCancelledError, Cancellation
@@ -48,13 +48,14 @@ BACKOFF = wait_exponential(multiplier=0.5, max=60) + wait_random(0, 0.25)
 class Caller:
     """The live calls of one model, with their pacing, retries and payment."""
 
-    def __init__(self, spec: ModelSpec, settings: Settings, budget: Budget) -> None:
+    def __init__(self, spec: ModelSpec, plan: Plan, budget: Budget) -> None:
+        settings = plan.settings
         self.spec, self.retries, self.budget = spec, settings.retries, budget
         self.journal, self.tally, self.cancellation = budget.ledger.journal, budget.tally, budget.cancellation
         limits = spec.provider.concurrency
         slots = min(settings.concurrency or limits.default, limits.most)
         most = min(settings.concurrency or limits.grows_to, limits.most)
-        self.connection = Connection(spec, settings, slots, self.journal, self.tally)
+        self.connection = Connection(spec, plan, slots, self.journal, self.tally)
         self.pacer = Pacer(slots, most, self.cancellation)
         self.warming = _Warming() if spec.provider.warms_cache else None
         self.prospects = Prospects(spec.name, settings, self.cancellation, self.journal)

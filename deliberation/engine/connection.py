@@ -8,22 +8,23 @@ from contextlib import AsyncExitStack, contextmanager
 from dataclasses import replace
 
 from ..errors import ModelError
+from ..planning.plan import Plan
 from ..protocol.request import Reply
 from ..providers.client import Client
 from ..providers.names import ModelSpec
 from ..providers.provider import Target
 from ..providers.registry import PROVIDERS
-from ..settings.settings import Settings
 from ..store.journal import Journal
 from .tally import Tally
 
 
 class Connection:
-    def __init__(
-        self, spec: ModelSpec, settings: Settings, slots: int, journal: Journal, tally: Tally
-    ) -> None:
-        self.spec, self.settings, self.slots, self.journal, self.tally = spec, settings, slots, journal, tally
-        self.plugin = settings.plugins.loaded.get(("model", spec.name))
+    def __init__(self, spec: ModelSpec, plan: Plan, slots: int, journal: Journal, tally: Tally) -> None:
+        self.spec, self.settings, self.slots = spec, plan.settings, slots
+        self.journal, self.tally = journal, tally
+        self.plugin = plan.settings.plugins.loaded.get(("model", spec.name))
+        if self.plugin:  # it answers under the version that the experiment knows it by
+            self.plugin = replace(self.plugin, content=plan.design.own[f"model {spec.name}"].content)
         self.resources = AsyncExitStack()
         self.opening: asyncio.Task[Client] | None = None
 

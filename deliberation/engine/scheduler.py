@@ -34,7 +34,7 @@ class Scheduler:
         self.cancellation = Cancellation()
         ledger = Ledger(journal, terms.prices, capped=terms.spending.budget is not None)
         self.budget = Budget(terms, ledger, tally, self.cancellation)
-        self.terms, self.journal = terms, journal
+        self.plan, self.terms, self.journal = plan, terms, journal
         self._begin(plan)
 
     def _begin(self, stage: Plan) -> None:
@@ -42,7 +42,7 @@ class Scheduler:
 
     async def run(self) -> None:
         """Finish every run that can be finished. Raises whatever caused a cancellation."""
-        callers = {spec.name: Caller(spec, self.settings, self.budget) for spec in self.settings.all_specs}
+        callers = {spec.name: Caller(spec, self.plan, self.budget) for spec in self.settings.all_specs}
         try:
             await self._stage(callers)
             for stage in self.later:

@@ -1,6 +1,5 @@
 """Putting the runs of several folders into one table, without mixing what differs or counting twice."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import combinations, count, groupby
@@ -8,7 +7,6 @@ from itertools import combinations, count, groupby
 import pandas as pd
 
 from ..errors import InputError
-from ..plugins.digest import comparable
 from ..protocol.condition import BASELINES, Condition, condition_of
 from ..protocol.prompts import Prompts
 from ..protocol.rehearsal import Rehearsal, Sketch
@@ -210,19 +208,15 @@ def _compare_own(experiments: Sequence[Facts]) -> list[str]:
     notes = {}
     for one, other in combinations(experiments, 2):
         for name in sorted(one.design.own.keys() & other.design.own.keys()):
-            ours, theirs = one.design.own[name], other.design.own[name]
-            if ours.differs_from(theirs):
+            comparison = one.design.own[name].compared_with(other.design.own[name])
+            if comparison == "changed":
                 raise InputError(
                     f"the {name} differs between {one.folder} and {other.folder}. Analyse them apart."
                 )
-            # Code that states no version goes by a fingerprint of twelve hex digits.
-            unstated = name.startswith(("policy ", "model ")) and re.fullmatch(
-                "[0-9a-f]{12}", str(ours.content)
-            )
-            if unstated and not comparable(ours.digest, theirs.digest):
+            if comparison == "unknown" and name.startswith(("policy ", "model ")):
                 notes[name] = (
                     f"The {name} is pooled from folders that were made by different versions of Python or of "
-                    "deliberation, so a change in the code that it imports or inherits cannot be seen."
+                    "deliberation, so a change in its code cannot be seen."
                 )
     return list(notes.values())
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from ..model_names import MARKS, OWN, kind_of
+from ..plugins.plugin import may_be_one_version
 from ..protocol.families import FAMILIES
 from ..protocol.prompts import built_in_templates
 from ..store.facts import Facts
@@ -64,7 +65,8 @@ def model_labels(experiments: Sequence[Facts], sampling: bool) -> list[dict[str,
         }
         answers = facts.answered_by() if len(experiments) > 1 else {}
         for model, url in facts.design.base_urls.items():
-            server = {"at": url, "answered_by": " and ".join(answers.get(model, [])) or None}
+            ids = [] if _is_one_own_model(model, experiments) else answers.get(model, [])
+            server = {"at": url, "answered_by": " and ".join(ids) or None}
             settings[model][number] = (own if sampling else {}) | server
     labels: list[dict[str, str]] = [{} for _ in experiments]
     for model, uses in settings.items():
@@ -73,3 +75,11 @@ def model_labels(experiments: Sequence[Facts], sampling: bool) -> list[dict[str,
             marks = [f"{name}={'unset' if own[name] is None else own[name]}".lower() for name in differing]
             labels[number][model] = f"{model} ({', '.join(marks)})" if marks else model
     return labels
+
+
+def _is_one_own_model(model: str, experiments: Sequence[Facts]) -> bool:
+    """Whether this is a user's own model, whose versions in these folders differ at most in spelling."""
+    if kind_of(model) != OWN or len(experiments) < 2:
+        return False
+    ids = [by for facts in experiments for by in facts.answered_by().get(model, [])]
+    return may_be_one_version([by.removeprefix("version ") for by in ids])

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from ..errors import InputError
 from ..model_names import TRACER, is_simulated
+from ..plugins.plugin import StoredPlugin
 from ..protocol.condition import Condition, condition_of
 from ..protocol.families import FAMILIES, family_of
 from ..protocol.policies import OwnPolicy
@@ -18,7 +19,7 @@ from ..protocol.request import Run
 from ..protocol.tools import first_steps
 from ..providers.names import limits_of, parse_model
 from ..settings.settings import Settings
-from ..store.design import Design, Spending, StoredPlugin, models_asked, read_design, write_design
+from ..store.design import Design, Spending, models_asked, read_design, write_design
 from ..store.journal import Journal
 from ..store.playthrough import Playthrough
 from ..tasks.task import Task

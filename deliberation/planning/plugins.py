@@ -1,81 +1,113 @@
 """Keeping a copy of a user's own things in the experiment, and refusing those that have changed."""
 
-from collections.abc import Callable
 from functools import partial
 from itertools import product
 
 from ..errors import InputError
 from ..model_names import OWN, kind_of
 from ..paths import seen_from
-from ..plugins.digest import comparable
-from ..plugins.plugin import Plugin
+from ..plugins.plugin import Comparison, Plugin, StoredPlugin
 from ..protocol.policies import OwnPolicy
 from ..protocol.prompts import Prompts
 from ..settings.plugins import ROLES, PluginKind, moved
 from ..settings.settings import Settings
-from ..store.design import Design, StoredPlugin
+from ..store.design import Design
 from ..tasks.task import Task
+from ..text import Notify
+
+CANNOT_COMPARE = (
+    "was last run here by another version of Python or of deliberation, so a change in its code since then "
+    "cannot be seen."
+)
 
 
-def adopt_own(settings: Settings, design: Design, tasks: list[Task], notify: Callable[[str], None]) -> None:
-    """Raises InputError."""
-    plugins = settings.plugins
-    wanted: list[tuple[PluginKind, str]] = [
-        ("model", s.name) for s in settings.all_specs if kind_of(s.name) == OWN
-    ]
+def adopt_own(settings: Settings, design: Design, tasks: list[Task], notify: Notify) -> None:
+    """Add the plug-ins that the settings name to the design. Raises InputError if one cannot be used."""
+    _require_code(settings)
+    for (kind, name), plugin in settings.plugins.loaded.items():
+        key = f"{kind} {name}"
+        before = design.own.get(key)
+        if kind in ("role", "prompts") and _uses_own_copy(kind, name, before, plugin):
+            notify(f"this experiment's own copy of the {key} is used.")
+            continue
+        source = moved(kind, plugin.source, partial(seen_from, settings.folder))
+        if not before:
+            design.own[key] = StoredPlugin(source, plugin.content, plugin.digest)
+            continue
+        comparison = _compare(before, plugin)
+        if kind == "model" and name in design.asked:
+            _require_same_model(name, before, plugin, comparison, notify)
+        elif kind == "policy" and comparison == "unknown":
+            notify(f"{name} {CANNOT_COMPARE} Its stored decisions are checked.")
+        # While no change is seen, the version stays. While a stated one vouches, so does the digest.
+        kept = StoredPlugin("", plugin.content) if comparison == "changed" else before
+        design.own[key] = StoredPlugin(source or before.source, kept.content, plugin.digest or kept.digest)
+    _try_out_prompts(settings, design, tasks)
+
+
+def _require_code(settings: Settings) -> None:
+    wanted: list[tuple[PluginKind, str]] = []
+    wanted += [("model", spec.name) for spec in settings.all_specs if kind_of(spec.name) == OWN]
     wanted += [("policy", one.name) for one in settings.conditions if isinstance(one.policy, OwnPolicy)]
     for kind, name in wanted:
-        if plugins.code(kind, name) is None:
+        if settings.plugins.code(kind, name) is None:
             raise InputError(
                 f"{name} is a {kind} of your own, and its code is not given. Name it as FILE.py:NAME, or "
                 "pass it to deliberation.run."
             )
 
-    for (kind, name), plugin in plugins.loaded.items():
-        before = design.own.get(key := f"{kind} {name}")
-        if kind in ("role", "prompts"):
-            if plugin.content is None and not before:
-                built_in = f" The built-in role is {min(ROLES)}." * (kind == "role")
-                raise InputError(f"{kind} {name}: there is no {plugin.source}.{built_in}")
-            if before and before.content != plugin.content:
-                if plugin.content and plugin.source:
-                    raise InputError(
-                        f"{plugin.source} differs from the {key} that this experiment ran. Undo the change, "
-                        "or give it another name."
-                    )
-                notify(f"this experiment's own copy of the {key} is used.")
-                continue
-        if kind == "model" and name in design.asked and before:
-            _require_same_model(name, before, plugin, notify)
-        source = moved(kind, plugin.source, partial(seen_from, settings.folder)) or (
-            before.source if before else ""
+
+def _uses_own_copy(kind: PluginKind, name: str, before: StoredPlugin | None, now: Plugin) -> bool:
+    """Whether the stored role or prompts stand in for a file that is gone, or a reworded built-in."""
+    if not before:
+        if now.content is None:
+            message = f"{kind} {name}: there is no {now.source}."
+            if kind == "role":
+                message += f" The built-in role is {min(ROLES)}."
+            raise InputError(message)
+        return False
+    if before.content == now.content:
+        return False
+    if now.content and now.source:
+        raise InputError(
+            f"{now.source} differs from the {kind} {name} that this experiment ran. Undo the change, "
+            "or give it another name."
         )
-        design.own[key] = StoredPlugin(source, plugin.content, plugin.digest or _kept_digest(before, plugin))
+    return True
+
+
+def _compare(before: StoredPlugin, now: Plugin) -> Comparison:
+    """How a plug-in stands to the stored one. A stated version is trusted, even if it is a hash."""
+    if now.digest:
+        return before.compared_with(now)
+    return "same" if before.content == now.content else "changed"
+
+
+def _require_same_model(
+    name: str, before: StoredPlugin, now: Plugin, comparison: Comparison, notify: Notify
+) -> None:
+    if comparison == "changed":
+        raise InputError(
+            f"{name} has changed since this experiment ran it. Give it another name. If it answers as it "
+            f'did, give it the attribute version = "{before.content}" instead.'
+        )
+    if comparison == "unknown":
+        notify(
+            f"{name} {CANNOT_COMPARE} Its stored replies are used again. If you have changed it, stop, and "
+            "choose another --out."
+        )
+    elif now.digest:
+        notify(
+            f"the stored replies of {name} are used again. A change in the data files, services and "
+            "installed packages that it uses cannot be seen."
+        )
+
+
+def _try_out_prompts(settings: Settings, design: Design, tasks: list[Task]) -> None:
     one_of_each_family = {task.family: task for task in tasks}.values()
-    for (kind, name), task in product(plugins.loaded, one_of_each_family):
+    for (kind, name), task in product(settings.plugins.loaded, one_of_each_family):
         if kind == "prompts":
             try:
                 Prompts(design.templates, design.contents).try_out(name, task)
             except ValueError as error:
                 raise InputError(f"prompts {name}: {error}") from None
-
-
-def _require_same_model(name: str, before: StoredPlugin, now: Plugin, notify: Callable[[str], None]) -> None:
-    if before.differs_from(now):
-        raise InputError(
-            f"{name} has changed since this experiment ran it. Give it another name. If it answers as it "
-            f'did, give it the attribute version = "{before.content}" instead.'
-        )
-    if now.digest:
-        unseen = "data files, services and installed packages"
-        if not comparable(before.digest, now.digest):
-            unseen = f"other modules, {unseen}"
-        notify(
-            f"the stored replies of {name} are used again. A change in the {unseen} that it uses "
-            "cannot be seen."
-        )
-
-
-def _kept_digest(before: StoredPlugin | None, now: Plugin) -> str | None:
-    """While a stated version vouches for the code, the digest of what ran is kept."""
-    return before.digest if before and before.content == now.content else None

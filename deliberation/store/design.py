@@ -4,13 +4,12 @@ import json
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import TypeAdapter
 
 from ..model_names import CONFEDERATE
-from ..plugins.digest import comparable
-from ..plugins.plugin import Plugin
+from ..plugins.plugin import StoredPlugin
 from ..protocol.condition import condition_of
 from ..protocol.request import Run, Sampling
 from ..providers.prices import StatedPrice
@@ -21,19 +20,6 @@ from .stopping import StoppingRule
 
 # A condition on `calls`. A confederate's turns are stored there too, and nobody was asked for them.
 ASKED = f"model NOT GLOB '{CONFEDERATE}/*'"
-
-
-class StoredPlugin(NamedTuple):
-    """A user's own policy, model, role or prompts."""
-
-    source: str  # as experiment.toml gives it, if it is a file's
-    content: Any  # its text, or its code's version
-    digest: str | None = None  # of code that states no version. The first release stored none
-
-    def differs_from(self, other: "StoredPlugin | Plugin") -> bool:
-        if comparable(self.digest, other.digest):
-            return self.digest != other.digest
-        return bool(self.content != other.content)
 
 
 @dataclass

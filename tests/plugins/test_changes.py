@@ -1,17 +1,24 @@
 """A change to a user's code is never taken for the code that ran."""
 
+import importlib
+import json
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import deliberation
+from deliberation.plugins.digest import PYTHON
 from deliberation.plugins.loading import forget_earlier_files
+from deliberation.plugins.plugin import StoredPlugin
 from tests.helpers import DECOY, TRUTH, edit
 
 ONCE = ("--policy", "never", "--rounds", 0)
+UNKNOWN = "a change in its code since then cannot be seen"
 HEAD = """
 import functools, re, threading, types, collections, enum
 import numpy
@@ -135,7 +142,86 @@ def test_a_file_never_runs_another_folders_helper(cli, kind):
 def test_unchanged_code_goes_on_with_an_experiment_of_the_first_release(cli):
     shutil.copytree(Path(__file__).with_name("released"), "lab")
     result = cli("run", "lab/out")
-    assert "0 made now, 15 stored" in result.out and "A change in the other modules" in result.err
+    assert "0 made now, 15 stored" in result.out and UNKNOWN in result.err
     assert "15 made now" in cli("run", "lab/out", "--replicates", 2).out
     edit(Path("lab/mine.py"), "confidence=0.5", "confidence=0.6")
     assert cli("run", "lab/out").refused("custom/guesser has changed")
+
+
+def copy_of_a_release(release):
+    """The folder of an experiment that the first or the second release made from lab/mine.py."""
+    if not Path("lab").exists():
+        shutil.copytree(Path(__file__).with_name("released"), "lab")
+    return {1: "lab/out", 2: "lab/second"}[release]
+
+
+def cited_digest(cli, folder):
+    return json.loads(cli("verify", folder, "--json").out)["digest"]
+
+
+@pytest.mark.parametrize("release", [1, 2])
+def test_an_earlier_experiment_keeps_its_digest_and_its_models_version(cli, release):
+    folder = copy_of_a_release(release)
+    before = cited_digest(cli, folder)
+    assert "0 made now, 15 stored" in cli("run", folder).out
+    assert cited_digest(cli, folder) == before
+    more = cli("run", folder, "--replicates", 2)
+    assert "15 made now" in more.out and "more than one model" not in more.err and UNKNOWN not in more.err
+    edit(Path("lab/mine.py"), "A guess.", "A hunch.")
+    assert cli("run", folder).refused("custom/guesser has changed")
+
+
+def test_one_model_is_pooled_as_one_whichever_release_ran_it(cli):
+    folders = [copy_of_a_release(1), copy_of_a_release(2), "lab/new"]
+    own = ("--model", "lab/mine.py:Guesser", "--policy", "lab/mine.py:OddRounds", "--policy", "never")
+    cli("run", *own, "--task", "bulk-prices", "--rounds", 2, "--seed", 2, "--out", "lab/new")
+    result = cli("curve", *folders)
+    assert result.status == 0 and "answered_by" not in result.out
+    assert "a change in its code cannot be seen" in " ".join((result.out + result.err).split())
+
+
+def test_a_digest_from_another_python_is_told_of_and_then_replaced(cli):
+    command = ("run", "--model", "lab/m.py:Mine", *ONCE, "--out", "out")
+    write("lab", "namespace", TRUTH)
+    cli(*command)
+    with closing(sqlite3.connect("out/experiment.sqlite")) as db, db:
+        db.execute("UPDATE fixed SET value = replace(value, ?, '2.7:') WHERE name = 'own'", [f"{PYTHON}:"])
+    again = cli(*command)
+    assert "0 made now" in again.out and UNKNOWN in again.err
+    write("lab", "namespace", DECOY)
+    assert cli(*command).refused("has changed")
+
+
+def test_a_change_in_an_installed_agent_is_refused(cli, monkeypatch):
+    Path("site-packages").mkdir()
+    source = "class Agent:\n    def __init__(self, at): self.at = at\n" + ANSWER.format("self.at")
+    Path("site-packages/installed_agent.py").write_text(HEAD + source)
+    monkeypatch.syspath_prepend("site-packages")
+    agent = importlib.import_module("installed_agent").Agent
+    settings = {"policy": "never", "rounds": 0, "out": "out", "progress": False}
+    deliberation.run(model=agent(TRUTH), **settings)
+    with pytest.warns(UserWarning, match="are used again"):
+        deliberation.run(model=agent(TRUTH), **settings)
+    with pytest.raises(deliberation.InputError, match="has changed"):
+        deliberation.run(model=agent(DECOY), **settings)
+
+
+OLD, OTHER_OLD = "a" * 12, "b" * 12
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "expected"),
+    [
+        ((OLD, None), (OLD, None), "unknown"),
+        ((OLD, None), (OTHER_OLD, f"3.11:{OLD}"), "changed"),
+        ((OLD, f"3.12:{OLD}"), (OTHER_OLD, f"3.11:{OLD}"), "changed"),
+        ((OLD, f"3.11:{OLD}"), (f"3.11:{OLD}", f"3.11:{OLD}"), "same"),
+        ((OLD, f"3.11:{OLD}"), (f"3.11:{OLD}+{OLD}", f"3.11:{OLD}+{OLD}"), "unknown"),
+        ((f"3.11:{OLD}", f"3.12:{OLD}"), (f"3.11:{OTHER_OLD}", f"3.11:{OTHER_OLD}"), "changed"),
+        (("2", None), (f"3.11:{OLD}", f"3.11:{OLD}"), "changed"),
+        (("2", None), ("2", None), "same"),
+    ],
+)
+def test_versions_are_compared_only_where_they_were_made_alike(one, other, expected):
+    one, other = StoredPlugin("", *one), StoredPlugin("", *other)
+    assert one.compared_with(other) == other.compared_with(one) == expected
