@@ -17,7 +17,7 @@ from ..protocol.condition import Condition, condition_of
 from ..protocol.policies import Shares
 from ..protocol.rehearsal import Call, Rehearsal, Sketch, Versions, versions_of
 from ..protocol.request import Request, Run, Usage
-from ..protocol.tools import LOOKS_A_STEP, first_steps, steps_in
+from ..protocol.tools import LOOKS_A_STEP, steps_in
 from ..providers.names import provider_of
 from ..store.journal import Journal
 from ..store.playthrough import Playthrough
@@ -103,6 +103,14 @@ class _Shape(NamedTuple):
     closing: bool
 
 
+class _Opening(NamedTuple):
+    """Which first message a seat is sent. Many conditions send the same one."""
+
+    versions: Versions
+    condition: Condition  # the first of those that do
+    seat: int
+
+
 class Forecaster:
     """The calls and dollars still to come for each replicate of a plan."""
 
@@ -120,12 +128,15 @@ class Forecaster:
         self.replicates_begun = journal.replicates() if journal else 0
         asked = {one.label for one in self.conditions}
         self.others = [condition_of(one) for one in journal.labels() if one not in asked] if journal else []
-        self._opening = cache(self._opening_characters)
+        self._alike: dict[object, Condition] = {}
+        self._openings = cache(self._openings_of)
+        self._characters = cache(self._opening_characters)
         self._tasks = cache(self._tasks_by_versions)
         sampling = plan.design.sampling
         self._calls = cache(
             partial(calls_to_come, Rehearsal(plan.prompts, sampling.independent, sampling.patches))
         )
+        self._numbers = cache(self._counted)
         self._cost = cache(self._priced)
         self._rate = cache(lambda model: journal.highest_rate(model) if journal else 1.0)
 
@@ -158,14 +169,22 @@ class Forecaster:
 
     def calls(self, positions: tuple[Position, ...], top: bool) -> Counter[str]:
         """The number of calls still to come, by model. At the top, seats take every step that they may."""
+        return self._numbers(positions, top)
+
+    def cost(self, group: Group, positions: tuple[Position, ...], model: str, end: Assumptions) -> float:
+        """The dollars that one model's seats should still cost in this replicate, at one end of the range.
+
+        Only the lengths of its openings tell one task's cost from another's, so many tasks are priced as one.
+        """
+        _, unit, _ = group
+        rotation = self._rotation(group)
+        return self._cost(positions, self._characters(unit, rotation, self._openings(positions)), model, end)
+
+    def _counted(self, positions: tuple[Position, ...], top: bool) -> Counter[str]:
         numbers: Counter[str] = Counter()
         for call, _ in self._calls_at(positions, top).values():
             numbers[call.model] += 1 + call.steps if top else 1
         return numbers
-
-    def cost(self, group: Group, positions: tuple[Position, ...], model: str, end: Assumptions) -> float:
-        """The dollars that one model's seats should still cost in this replicate, at one end of the range."""
-        return self._cost(group[1], self._rotation(group), positions, model, end)
 
     def _calls_at(self, positions: tuple[Position, ...], top: bool) -> Calls:
         fewest, most = self._calls(positions)
@@ -192,14 +211,16 @@ class Forecaster:
         return Position(sketch, shares, _every_seat(run) - lacking)
 
     def _priced(
-        self, unit: str, replicate: int, positions: tuple[Position, ...], model: str, end: Assumptions
+        self, positions: tuple[Position, ...], lengths: tuple[int, ...], model: str, end: Assumptions
     ) -> float:
+        """What `cost` gives, for openings of these `lengths` in characters."""
+        characters = dict(zip(self._openings(positions), lengths, strict=True))
         price, output = self.terms.prices[model], round(end.reply.billed)
         batched = self.terms.spending.batch and provider_of(model).batches
         calls = self._calls_at(positions, end.top)
         calls = {key: one for key, one in calls.items() if one[0].model == model}
         total = 0.0
-        for shape, chance in self._shapes(unit, replicate, calls, end):
+        for shape, chance in self._shapes(calls, characters, end):
             old, own, new = map(round, shape[:3])
             miss = Usage(old, own + new, 0, output)
             if not old:  # an opening, which another replicate may have cached, or a patch
@@ -216,19 +237,19 @@ class Forecaster:
         return total * end.attempts * self._rate(model)
 
     def _shapes(
-        self, unit: str, replicate: int, calls: Calls, end: Assumptions
+        self, calls: Calls, characters: dict[_Opening, int], end: Assumptions
     ) -> Iterator[tuple[_Shape, float]]:
         """Each call's prompt, with the chance that it is sent.
 
         A peer's scratchpad is taken to be as long as one's own.
         """
-        tasks, followed = self._tasks(unit, replicate), set()
+        followed = set()
         tokenizer, exploring, reply = end.tokenizer, end.exploring, end.reply.quoted
         results = exploring.result / tokenizer.characters + tokenizer.follow_up
-        for call, (_, condition, versions) in calls.values():
-            characters = self._opening(tasks[versions].name, condition, call.seat, replicate)
-            opening = characters / tokenizer.characters + tokenizer.preamble
-            at_first = first_steps(tasks[versions], condition.team)
+        for call, sketch in calls.values():
+            condition = sketch.condition
+            opening = characters[self._opening(call, sketch)] / tokenizer.characters + tokenizer.preamble
+            at_first = condition.team.tools or sketch.versions.tools
             peer = reply * (exploring.scratchpad if at_first else 1)
             if condition.team.share != "whole":
                 peer *= tokenizer.part
@@ -254,11 +275,27 @@ class Forecaster:
                 before += tokens + reply
             followed.add(call.follows)
 
-    def _opening_characters(self, name: str, condition: Condition, seat: int, replicate: int) -> int:
-        task = self.plan.design.tasks[name]
-        opening = self.plan.prompts.opening(task, condition, seat, replicate)
-        request = Request(Run("", task, condition, replicate, self.plan.design.sampling), seat, 1, ())
-        return len(opening) + len(json.dumps(request.schema))
+    def _opening(self, call: Call, sketch: Sketch) -> _Opening:
+        """The opening of a call's conversation. A seat is never told its policy, so that does not count."""
+        condition = sketch.condition
+        told = condition.team, condition.seats, condition.rounds, condition.told_size
+        return _Opening(sketch.versions, self._alike.setdefault(told, condition), call.seat)
+
+    def _openings_of(self, positions: tuple[Position, ...]) -> tuple[_Opening, ...]:
+        fewest, most = self._calls(positions)
+        return tuple(dict.fromkeys(self._opening(*one) for one in (*fewest.values(), *most.values())))
+
+    def _opening_characters(
+        self, unit: str, replicate: int, openings: tuple[_Opening, ...]
+    ) -> tuple[int, ...]:
+        """The length of each opening on this unit's tasks, with its schema."""
+        tasks, lengths = self._tasks(unit, replicate), []
+        for versions, condition, seat in openings:
+            task = tasks[versions]
+            text = self.plan.prompts.opening(task, condition, seat, replicate)
+            request = Request(Run("", task, condition, replicate, self.plan.design.sampling), seat, 1, ())
+            lengths.append(len(text) + len(json.dumps(request.schema)))
+        return tuple(lengths)
 
 
 def assume(
