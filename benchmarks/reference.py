@@ -9,14 +9,14 @@ from pathlib import Path
 import deliberation
 from deliberation.analysis.figures.curve import draw_curve
 from deliberation.analysis.figures.drawing import save
-from deliberation.analysis.figures.windows import draw_windows
 from deliberation.analysis.report import details
 from deliberation.analysis.words import tables
-from deliberation.analysis.words.captions import notes_on, notes_on_windows
+from deliberation.analysis.words.captions import notes_on
 from deliberation.text import percent
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
+PAGE = DOCS / "studies.md"
 MARK = "<!-- `make reference` writes what follows. -->\n"
 
 
@@ -31,23 +31,25 @@ def markdown(table):
     return "\n\n".join(filter(None, [f"**{table.title}**", lines, table.note]))
 
 
-def on_code(policies, sweep):
-    of_policies = [*tables.estimates(policies), *details.lure(policies.lure())]
-    of_policies += details.flips(policies.flips())
-    of_sweep = [table for table in tables.estimates(sweep) if table.title.startswith("Onset")]
-    return section(
-        "## The six policies",
-        "![Decoy capture against dose, and the teams' verdicts](images/curve.png)",
-        *map(markdown, of_policies),
-        "## The window sweep",
-        "![Capture and accuracy by onset and dose](images/windows.png)",
-        *map(markdown, tables.capture(sweep.capture()) + of_sweep),
-    )
+def studies_tables(on_hidden_profiles, on_bugs):
+    """The text that ends docs/studies.md."""
+    of_hidden_profiles = [
+        *main_tables(on_hidden_profiles),
+        *details.flips(on_hidden_profiles.flips()),
+        what_seats_said(),
+    ]
+    parts = [
+        "### On hidden profiles",
+        *map(markdown, of_hidden_profiles),
+        "### On bugs",
+        *map(markdown, main_tables(on_bugs)),
+    ]
+    return "\n" + "\n\n".join(parts) + "\n"
 
 
-def on_hidden_profiles(study):
-    estimates = [*tables.estimates(study), *details.flips(study.flips()), what_seats_said()]
-    return section("## Every estimate", *map(markdown, estimates))
+def main_tables(study):
+    [slopes] = [table for table in tables.estimates(study) if table.title.startswith("Slope on dose")]
+    return [*tables.capture(study.capture()), slopes]
 
 
 def what_seats_said():
@@ -77,22 +79,15 @@ def what_seats_said():
     return tables.Table("What seats said", headers, rows, 1, note)
 
 
-def section(*parts):
-    return "\n" + "\n\n".join(parts) + "\n"
-
-
 def main():
-    policies, sweep, hidden = map(analyse, ("reference-study", "reference-windows", "hidden-study"))
+    hidden, bugs = analyse("hidden-study"), analyse("reference-study")
     with tempfile.TemporaryDirectory() as folder:
         tracers = deliberation.analyse(deliberation.run(ROOT / "configs/tracer.toml", out=folder))
-    for name, study in {"curve": policies, "hidden-curve": hidden, "trace-curve": tracers}.items():
+    for name, study in {"curve": bugs, "hidden-curve": hidden, "trace-curve": tracers}.items():
         save(draw_curve(study.capture(), notes_on(study)), DOCS / f"images/{name}.png", "png")
-    save(draw_windows(sweep, notes_on_windows(sweep)), DOCS / "images/windows.png", "png")
-    pages = {"reference-study.md": on_code(policies, sweep), "hidden-study.md": on_hidden_profiles(hidden)}
-    for name, results in pages.items():
-        prose = (DOCS / name).read_text(encoding="utf-8").partition(MARK)[0]
-        (DOCS / name).write_text(prose + MARK + results, encoding="utf-8")
-        print(f"Wrote docs/{name} and its figures.")
+    prose = PAGE.read_text(encoding="utf-8").partition(MARK)[0]
+    PAGE.write_text(prose + MARK + studies_tables(hidden, bugs), encoding="utf-8")
+    print(f"Wrote {PAGE.relative_to(ROOT)} and the figures.")
 
 
 if __name__ == "__main__":

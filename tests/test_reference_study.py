@@ -53,13 +53,7 @@ def test_replay_curve_and_report_work_on_it(cli, tmp_path, monkeypatch):
     assert (copy / "report.html").stat().st_size < 8_000_000
 
 
-@pytest.mark.parametrize(
-    ("page", "write", "studies"),
-    [
-        ("reference-study.md", reference.on_code, ["reference-study", "reference-windows"]),
-        ("hidden-study.md", reference.on_hidden_profiles, ["hidden-study"]),
-    ],
-)
-def test_the_docs_tables_are_those_of_the_stored_study(page, write, studies):
-    written = (reference.DOCS / page).read_text(encoding="utf-8").partition(reference.MARK)[2]
-    assert written == write(*map(reference.analyse, studies)), "run `make reference`"
+def test_the_docs_tables_are_those_of_the_stored_studies():
+    written = reference.PAGE.read_text(encoding="utf-8").partition(reference.MARK)[2]
+    studies = map(reference.analyse, ("hidden-study", "reference-study"))
+    assert written == reference.studies_tables(*studies), "run `make reference`"

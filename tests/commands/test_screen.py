@@ -124,7 +124,7 @@ def test_the_readmes_path_leads_from_a_screen_to_a_curve(cli, server, monkeypatc
 
     monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
     server.script, tasks, fewer = needs_all_the_source, load("trace-001") + load("trace-002"), ("--limit", 2)
-    lines = re.findall(r"^deliberate (.*claude.*?)\s*(?:#.*)?$", README.partition("## On questions")[0], re.M)
+    lines = re.findall(r"^deliberate (.*claude.*?)\s*(?:#.*)?$", README, re.M)
     price, screen, run, curve = map(shlex.split, lines)
     assert cli(*price).status == 0
     advised = shlex.split(cli(*screen, *fewer).out.splitlines()[-1])

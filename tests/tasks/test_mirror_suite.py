@@ -7,7 +7,7 @@ import pytest
 
 from deliberation.tasks.catalog import GROUPS, built_in, built_in_sets, load
 
-MANUAL = (Path(__file__).parents[2] / "docs/mirrors.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/tasks.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -48,18 +48,10 @@ def test_a_team_holds_every_file_and_no_seat_holds_all_the_evidence(tasks):
         assert task.one_view_suffices is False and not task.unproved, task.name
 
 
-def test_the_manual_describes_each_set_as_it_is(sets):
-    rows = re.findall(
-        r"^\| `([a-z-]+)` \| (.+?) \| (.+?) \|", MANUAL.partition("## The built-in sets")[2], re.M
-    )
-    assert sorted(rows) == sorted(
-        (name, task.domain, f"{task.layout}{', buried' * task.buried}") for name, task in sets.items()
-    )
-
-
 def test_the_manuals_example_describes_the_set_that_it_is_taken_from(tmp_path):
     folder = shutil.copytree(built_in_sets()["lost-top-ups"], tmp_path / "lost-top-ups")
-    (folder / "set.toml").write_text(MANUAL.partition("```toml")[2].partition("```")[0])
+    [example] = [block for block in re.findall("```toml(.*?)```", MANUAL, re.S) if "suspects" in block]
+    (folder / "set.toml").write_text(example)
     for shown, real in zip(load(str(folder)), load("lost-top-ups"), strict=True):
         assert real.report.startswith(shown.report)
         assert shown.model_dump(exclude={"report"}) == real.model_dump(exclude={"report"})

@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 from deliberation.tasks.catalog import built_in
 from deliberation.tasks.code.folder import load_folder
 
@@ -40,9 +37,3 @@ def test_what_agents_see_of_the_default_task_stays_as_it_was_measured():
     assert (
         TASKS["async-race"].fingerprint == "857f11cd3f508676098e47815955025570f8a04c189e04e7b2fbcfa4bc946882"
     )
-
-
-def test_the_manual_describes_each_task_once():
-    manual = (Path(__file__).parents[2] / "docs/tasks.md").read_text()
-    suite = manual.partition("## The built-in suite")[2]
-    assert sorted(re.findall(r"^\| `([a-z-]+)` \|", suite, re.MULTILINE)) == sorted(TASKS)

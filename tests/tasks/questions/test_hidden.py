@@ -110,4 +110,4 @@ def test_the_studys_config_makes_as_many_calls_as_its_design_says(cli):
     root = Path(__file__).parents[3]
     out = cli("run", root / "configs/hidden-study.toml", "--dry-run").out
     calls = re.search(r"SmolLM2-1.7B-Instruct +(\S+ to \S+)", out)[1]
-    assert f"It takes {calls} calls" in (root / "docs/hidden-study.md").read_text(encoding="utf-8")
+    assert calls == "4,320 to 4,968"
