@@ -21,20 +21,20 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 COMMAND_LINE = typer.main.get_command(app)
 
-PLACEHOLDERS = {"DIR", "OTHER"}
-# These train for minutes, or need the reader's repository.
-ONLY_PARSED = {"rl train", "rl study", "rl timing", "rl watch", "task new", "task swe-bench", "grade"}
+PLACEHOLDERS = {"DIR", "OTHER", "~/shop/.venv/bin/python"}
+# These compile and train with JAX, or need the reader's repository.
+ONLY_PARSED = ("rl ", "task new", "task swe-bench")
 # The flags that keep a command quick, by the words that call for them. The last value of a flag counts.
 SMALLER = {
     "--task trace": "--limit 9",  # the docs replay trace-009
     "--task hidden": "--limit 2",
+    "--task mirror": "--replicates 1",
     "configs/hidden-study.toml": "--limit 2",
     "configs/paper.toml": "--replicates 1",
-    "--schedules": "--replicates 2 --rounds 3",
-    "--until": "--replicates 10",
-    "rl signal": "--episodes 10",
-    "--seeds": "--seeds 2",
-    "--sweep": "--seeds 2 --vocab 2 --vocab 4 --lr 0.15",
+    "study.toml": "--replicates 1",
+    "--schedules": "--replicates 3 --rounds 3",
+    "--until": "--replicates 10 --rounds 4",
+    "power --model": "--tasks 1",
 }
 
 
@@ -63,8 +63,8 @@ def needs_a_real_model(options):
 
 
 def smaller(words):
-    line = " ".join(words) + " "
-    flags = [flags for sign, flags in SMALLER.items() if f"{sign} " in line]
+    line = f" {' '.join(words)} "
+    flags = [flags for sign, flags in SMALLER.items() if f" {sign} " in line]
     return [*words, *" ".join(flags).split()]
 
 
@@ -72,24 +72,29 @@ def smaller(words):
 def checkout(cli, monkeypatch):
     """The working folder holds what a checkout does, and the files that the docs call the reader's own."""
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("it asked for the network"))
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://localhost:8000/v1")  # as the docs tell the reader to
     for name in ("configs", "examples"):
         Path(name).symlink_to(ROOT / name)
     for name in ("hidden-study", "reference-study", "reference-windows"):
         shutil.copytree(ROOT / "results" / name, f"results/{name}")
     for name in ("late-fees", "my-bugs/stale-price", "swe/pallets__flask-5014"):
         shutil.copytree(built_in()["bulk-prices"], name)
+    for name in ("before", "after", "first-try", "~/shop", "~/clones"):
+        Path(name).mkdir(parents=True)
+    for name in ("test_late.py", "first-try/rates.py", "test.parquet"):
+        Path(name).touch()
     Path("study.toml").write_text(blocks(ROOT / "docs/running.md", "toml")[0])
     Path("gsm8k.jsonl").write_text('{"question": "What is 2 + 2?", "answer": "Add them. #### 4"}\n')
     Path("exam.csv").write_text("Prompt,opa,opb,opc,cop\nWhich is a colour?,Up,Red,Ten,1\n")
 
 
-@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
 def test_a_pages_commands_work(page, cli, checkout):
     missing = set(PLACEHOLDERS)  # and then the folders that commands would have made, had they been run
     for words in commands(page):
         name, options = parse(words)
         inputs = {word for word in words if word != str(options.get("out"))}
-        if name in ONLY_PARSED or inputs & missing:
+        if name.startswith(ONLY_PARSED) or inputs & missing:
             assert page.name != "tutorial.md", f"the whole tutorial must run: {shlex.join(words)}"
             continue
         if name in ("run", "screen") and needs_a_real_model(options):
