@@ -22,8 +22,8 @@ FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 COMMAND_LINE = typer.main.get_command(app)
 
 PLACEHOLDERS = {"DIR", "OTHER", "~/shop/.venv/bin/python"}
-# These compile and train with JAX, or need the reader's repository.
-ONLY_PARSED = ("rl ", "task new", "task swe-bench")
+# These train with JAX, simulate thousands of experiments, or need the reader's repository.
+ONLY_PARSED = ("rl ", "power", "task new", "task swe-bench")
 # The flags that keep a command quick, by the words that call for them. The last value of a flag counts.
 SMALLER = {
     "--task trace": "--limit 9",  # the docs replay trace-009
@@ -34,7 +34,6 @@ SMALLER = {
     "study.toml": "--replicates 1",
     "--schedules": "--replicates 3 --rounds 3",
     "--until": "--replicates 10 --rounds 4",
-    "power --model": "--tasks 1",
 }
 
 
