@@ -105,10 +105,12 @@ class ActiveRuns:
         self.ranks = count()
         self.tally.runs += len(plan)
         self.tally.runs_ended += len(plan) - self.open_runs.total()
+        self.size, self.calls = self.open_runs.total(), 0  # that this plan still needs
         for positions, groups in Counter(map(forecaster.positions, self.open_runs)).items():
             fewest = forecaster.calls(positions, top=False).total()
             most = forecaster.calls(positions, top=True).total()
-            self.tally.calls_expected += groups * (fewest + most) // 2
+            self.calls += groups * (fewest + most) // 2
+        self.tally.calls_expected += self.calls
 
     def runs(self, model: str | None) -> Iterator[Run]:
         return (run for run in self.plan.runs(model) if not self._is_complete(run))
@@ -120,6 +122,17 @@ class ActiveRuns:
         """Start a run once the budget allows it. Raises CallsCancelledError."""
         await self.cancellation.until(lambda: self.may_start(run))
         return Playthrough(run, self.plan.prompts, self.journal, next(self.ranks))
+
+    def rank(self, play: Playthrough, slots: int) -> float:
+        """The place of a run's next calls in the queue for slots. The lowest goes first.
+
+        Runs go in order, so that a conversation is still in the cache when it goes on. But a run's rounds
+        follow one another, so the last runs move up, or most slots would stand idle while they finish.
+        """
+        runs_at_once = slots * self.size / max(self.calls, 1)
+        # Most runs never play the last phase, which leaves time to wait for a twin's call at a fork.
+        rounds_left = len(play.run.condition.phases) - len(play.transcript)
+        return min(play.rank, self.size - rounds_left * runs_at_once)
 
     def end(self, play: Playthrough, errors: Sequence[RejectedError | TransientError] = ()) -> None:
         if rejected := [error for error in errors if isinstance(error, RejectedError)]:

@@ -111,7 +111,7 @@ class Waves:
     async def _ask(self, request: Request, play: Playthrough) -> None:
         with self.cancellation.catching():
             try:
-                await self.callers[request.model].ask(request, play)
+                await self.callers[request.model].ask(request, play, play.rank)
             except (RejectedError, TransientError) as error:
                 self.failed[request.key] = error
 

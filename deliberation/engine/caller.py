@@ -63,7 +63,7 @@ class Caller:
         self.asked: dict[bytes, asyncio.Task[Reply]] = {}
         self.exhausted_in_a_row = 0
 
-    async def ask(self, request: Request, play: Playthrough) -> Reply:
+    async def ask(self, request: Request, play: Playthrough, rank: float) -> Reply:
         """The reply to a request, which is sent only if it is neither stored nor in flight.
 
         Raises RejectedError, TransientError once retries have run out, or CallsCancelledError.
@@ -71,7 +71,7 @@ class Caller:
         if request.key not in self.asked:
             if reply := self.journal.find(request.key):
                 return reply
-            self.asked[request.key] = asyncio.create_task(self._call(request, play))
+            self.asked[request.key] = asyncio.create_task(self._call(request, play, rank))
         return await self.asked[request.key]
 
     async def close(self) -> None:
@@ -81,22 +81,22 @@ class Caller:
         await asyncio.gather(*tasks, return_exceptions=True)
         await self.connection.close()
 
-    async def _call(self, request: Request, play: Playthrough) -> Reply:
+    async def _call(self, request: Request, play: Playthrough, rank: float) -> Reply:
         """Make a call. If it is told to come back later it waits with no slot, so that others go on."""
         for deferral in range(MOST_DEFERRALS):
             try:
-                return await self._call_in_a_slot(request, play)
+                return await self._call_in_a_slot(request, play, rank)
             except NotYetError as error:
                 backoff = min(0.05 * 2**deferral, 60)
                 await self.cancellation.sleep(min(max(error.wait or 0, backoff), LONGEST_WAIT))
-        return await self._call_in_a_slot(request, play)
+        return await self._call_in_a_slot(request, play, rank)
 
-    async def _call_in_a_slot(self, request: Request, play: Playthrough) -> Reply:
+    async def _call_in_a_slot(self, request: Request, play: Playthrough, rank: float) -> Reply:
         retry = retrying(self.retries, self.cancellation, self.tally, but=NotYetError)
         # The slot is held while waiting to retry, so that an overloaded server is sent less, and until the
         # reply is stored, so that a kill loses no more calls than there are slots.
         in_order = self.warming.in_order(request) if self.warming else nullcontext()
-        async with in_order, self.pacer.slot(play.rank):
+        async with in_order, self.pacer.slot(rank):
             try:
                 reply: Reply | None = None
                 while reply is None:

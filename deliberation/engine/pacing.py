@@ -45,7 +45,7 @@ class Pacer:
         self.first_slots, self.most_slots, self.cancellation = slots, most_slots, cancellation
         self.taken = 0
         self.wary = False  # then few calls go out, however many slots there are
-        self.queue: list[tuple[int, int, asyncio.Future[None]]] = []
+        self.queue: list[tuple[float, int, asyncio.Future[None]]] = []
         self.arrivals = count()
         self.line = asyncio.Lock()
         self.in_line = 0
@@ -55,11 +55,8 @@ class Pacer:
         self.refused_at = self.paused_until = -math.inf
 
     @asynccontextmanager
-    async def slot(self, rank: int) -> AsyncIterator[None]:
-        """Hold one of the slots for calls in flight.
-
-        The earliest run goes first, so that its conversation is still in the cache when it goes on.
-        """
+    async def slot(self, rank: float) -> AsyncIterator[None]:
+        """Hold one of the slots for calls in flight. The lowest rank is served first."""
         granted = asyncio.get_running_loop().create_future()
         heapq.heappush(self.queue, (rank, next(self.arrivals), granted))
         self._grant()

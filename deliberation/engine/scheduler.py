@@ -103,7 +103,7 @@ class Scheduler:
         def has_room() -> bool:
             if local:
                 return playing < math.ceil(local[0].pacer.slots / self.settings.agents)
-            return playing < sum(int(caller.pacer.slots) for caller in callers.values()) * RUNS_A_SLOT
+            return playing < _slots(callers) * RUNS_A_SLOT
 
         async def play_out(play: Playthrough, then: list[Run]) -> None:
             nonlocal playing
@@ -122,8 +122,9 @@ class Scheduler:
 
     async def _play(self, play: Playthrough, callers: dict[str, Caller]) -> None:
         while play.requests:
+            rank = self.active.rank(play, _slots(callers))
             # It waits for every seat even if one fails, so that no paid reply is dropped.
-            asked = (callers[request.model].ask(request, play) for request in play.requests)
+            asked = (callers[request.model].ask(request, play, rank) for request in play.requests)
             results = await asyncio.gather(*asked, return_exceptions=True)
             if failures := [one for one in results if isinstance(one, RejectedError | TransientError)]:
                 self.active.end(play, failures)
@@ -132,3 +133,7 @@ class Scheduler:
                 raise errors[0]
             play.advance([one for one in results if isinstance(one, Reply)])
         self.active.end(play)
+
+
+def _slots(callers: dict[str, Caller]) -> int:
+    return sum(int(caller.pacer.slots) for caller in callers.values())
