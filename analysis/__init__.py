@@ -1,1 +1,1 @@
-"""Tables in; estimates and figures out."""
+"""From tables of runs to estimates, and from those to words, figures and the report."""

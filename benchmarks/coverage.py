@@ -13,10 +13,10 @@ from itertools import product
 import numpy as np
 
 from deliberation.analysis.estimates.paired import slope_weights
-from deliberation.analysis.estimates.stopping import UNDECIDED, answer
-from deliberation.analysis.stats.intervals import TASKS_AS_UNITS
-from deliberation.analysis.stats.looks import ONLY_LOOK, Look
-from deliberation.analysis.stats.scopes import SCOPES, THESE, Effect, Rate
+from deliberation.analysis.estimates.stopping import answer
+from deliberation.analysis.estimates.units import UNDECIDED
+from deliberation.analysis.stats.error_rate import ONLY_LOOK, Look
+from deliberation.analysis.stats.intervals import SCOPES, TASKS_AS_UNITS, THESE, Effect, Rate
 from deliberation.commands.power.simulation import ROUNDS, calibrated, population
 from deliberation.store.stopping import StoppingQuestion, StoppingRule, look_sizes
 

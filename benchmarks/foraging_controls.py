@@ -7,7 +7,7 @@ import sys
 
 import pandas as pd
 
-from deliberation.analysis.foraging import intervals
+from deliberation.analysis.stats import seeds as over_seeds
 from deliberation.rl.foraging import training
 from deliberation.rl.foraging.evaluation import evaluate
 from deliberation.rl.foraging.gate import for_mode
@@ -48,7 +48,7 @@ def main(first=1000, seeds=5):
         print(f"\n{task}, seeds {first} to {first + seeds - 1}")
         print(
             table.groupby("player", sort=False)
-            .agg(lambda values: intervals.amount(values).text())
+            .agg(lambda values: over_seeds.amount(values).text())
             .to_string()
         )
         for these, others in [
@@ -56,7 +56,7 @@ def main(first=1000, seeds=5):
             ("PPO after 10M steps", "PPO after one update"),
             ("PPO after 10M steps", "script without trails"),
         ]:
-            gain = intervals.gain(table["deliveries"][these], table["deliveries"][others])
+            gain = over_seeds.gain(table["deliveries"][these], table["deliveries"][others])
             print(f"Deliveries of {these} over {others}: {gain.text('+.0%')}", flush=True)
 
 

@@ -13,7 +13,7 @@ import jax
 import jax.numpy as jnp
 import pandas as pd
 
-from deliberation.analysis.foraging import intervals
+from deliberation.analysis.stats import seeds as over_seeds
 from deliberation.rl.foraging import training
 from deliberation.rl.foraging.evaluation import evaluate
 from deliberation.rl.foraging.gate import for_mode
@@ -66,7 +66,7 @@ def main(seeds=5):
     print(f"{jax.devices()[0].device_kind}, jax {jax.__version__}: {ratio:.2f} times as fast, with compiling")
     print("By seed:", *(f"{each:.2f}" for each in plain["seconds"] / ours["seconds"]))
     print(
-        "Deliveries, ours less plain:", intervals.difference(ours["deliveries"], plain["deliveries"]).text()
+        "Deliveries, ours less plain:", over_seeds.difference(ours["deliveries"], plain["deliveries"]).text()
     )
     print(f"Living slots: {ours['living'].mean() / (UPDATES * SETTINGS.steps_per_update):.0%}")
     share = ours["flop"].sum() / ours["seconds"].sum() / rate

@@ -9,9 +9,9 @@ from pathlib import Path
 import deliberation
 from deliberation.analysis.figures.curve import draw_curve
 from deliberation.analysis.figures.drawing import save
-from deliberation.analysis.report import details
 from deliberation.analysis.words import tables
-from deliberation.analysis.words.captions import notes_on
+from deliberation.analysis.words.notes import curve_caption
+from deliberation.commands.estimating import estimates_of, read_experiments
 from deliberation.text import percent
 
 ROOT = Path(__file__).parents[1]
@@ -21,7 +21,7 @@ MARK = "<!-- `make reference` writes what follows. -->\n"
 
 
 def analyse(name):
-    return deliberation.analyse(ROOT / "results" / name)
+    return estimates_of(read_experiments([ROOT / "results" / name]))
 
 
 def markdown(table):
@@ -35,7 +35,7 @@ def studies_tables(on_hidden_profiles, on_bugs):
     """The text that ends docs/studies.md."""
     of_hidden_profiles = [
         *main_tables(on_hidden_profiles),
-        *details.flips(on_hidden_profiles.flips()),
+        *tables.flips(on_hidden_profiles.flips()),
         what_seats_said(),
     ]
     parts = [
@@ -48,7 +48,7 @@ def studies_tables(on_hidden_profiles, on_bugs):
 
 
 def main_tables(study):
-    [slopes] = [table for table in tables.estimates(study) if table.title.startswith("Slope on dose")]
+    [slopes] = [table for table in tables.effects(study) if table.title.startswith("Slope on dose")]
     return [*tables.capture(study.capture()), slopes]
 
 
@@ -82,9 +82,10 @@ def what_seats_said():
 def main():
     hidden, bugs = analyse("hidden-study"), analyse("reference-study")
     with tempfile.TemporaryDirectory() as folder:
-        tracers = deliberation.analyse(deliberation.run(ROOT / "configs/tracer.toml", out=folder))
+        deliberation.run(ROOT / "configs/tracer.toml", out=folder)
+        tracers = estimates_of(read_experiments([Path(folder)]))
     for name, study in {"curve": bugs, "hidden-curve": hidden, "trace-curve": tracers}.items():
-        save(draw_curve(study.capture(), notes_on(study)), DOCS / f"images/{name}.png", "png")
+        save(draw_curve(study.capture(), curve_caption(study)), DOCS / f"images/{name}.png", "png")
     prose = PAGE.read_text(encoding="utf-8").partition(MARK)[0]
     PAGE.write_text(prose + MARK + studies_tables(hidden, bugs), encoding="utf-8")
     print(f"Wrote {PAGE.relative_to(ROOT)} and the figures.")

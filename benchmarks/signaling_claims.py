@@ -6,8 +6,8 @@ Usage: python benchmarks/signaling_claims.py
 import numpy as np
 import pandas as pd
 
-from deliberation.analysis.foraging import intervals
 from deliberation.analysis.signaling.summary import shares
+from deliberation.analysis.stats import seeds as over_seeds
 from deliberation.rl.foraging.runtime import use_one_core
 from deliberation.rl.signaling.settings import Game
 from deliberation.rl.signaling.study import study, table
@@ -22,7 +22,7 @@ def entropy():
         rows = study(Game(vocab=vocab), SEEDS, {0, 50, 250, 1000, EPISODES})
         print(f"vocabulary {vocab}")
         readouts = rows.groupby("episodes")[["entropy_bits", "mutual_information_bits", "expected_success"]]
-        print(readouts.agg(lambda values: intervals.mean(values).text(".3f")).to_string())
+        print(readouts.agg(lambda values: over_seeds.mean(values).text(".3f")).to_string())
         print(f"highest at the end: {rows['entropy_bits'][rows['episodes'] == EPISODES].max():.2f}")
 
 
@@ -32,7 +32,7 @@ def ceiling():
         rows = study(Game(vocab=vocab), SEEDS, range(0, EPISODES + 1, 50))
         final = rows["expected_success"][rows["episodes"] == EPISODES]
         highest = rows["expected_success"].max()
-        print(f"vocabulary {vocab}: mean {intervals.mean(final).text('.2%')}, highest seen {highest:.2%}")
+        print(f"vocabulary {vocab}: mean {over_seeds.mean(final).text('.2%')}, highest seen {highest:.2%}")
 
 
 def rates():
@@ -50,8 +50,8 @@ def rates():
         default = success if default is None else default
         ends = {name: "{:.1%} [{:.1%}, {:.1%}]".format(*share) for name, share in shares(final).items()}
         print(
-            f"{lr}: success {intervals.mean(success).text('.1%')}, "
-            f"against 0.15 {intervals.difference(success, default).text('+.1%')}, changing {changing:.1%}, "
+            f"{lr}: success {over_seeds.mean(success).text('.1%')}, "
+            f"against 0.15 {over_seeds.difference(success, default).text('+.1%')}, changing {changing:.1%}, "
             f"entropy {final['entropy_bits'].mean():.3f}, "
             f"information {final['mutual_information_bits'].mean():.2f}\n    {ends}"
         )

@@ -96,7 +96,9 @@ def shares_needed(turns: pd.DataFrame) -> pd.DataFrame:
 def needed_rows(turns: pd.DataFrame) -> Iterator[Row]:
     for key, team in groups(turns[turns["kind"] == "decoy"], TEAM):
         always, never = (team[team["policy"] == policy] for policy in ("ALWAYS", "NEVER"))
-        for move in MOVES if len(always) else ():
+        if always.empty:
+            continue
+        for move in MOVES:
             cohort, twins = _cohort(always, move), _cohort(never, move)
             for shares in range(1, int((team["rounds"] - team["heard_from"]).max()) + 2):
                 moved, silent = (
@@ -111,14 +113,19 @@ def needed_rows(turns: pd.DataFrame) -> Iterator[Row]:
 def _cohort(turns: pd.DataFrame, move: str) -> pd.DataFrame:
     """The seats that could make the move at the first share, each with the round in which it first did."""
     second, target = _with_last_round(turns).query("round == heard_from + 1"), MOVES[move]
-    seats = second[_exposed(second, target) & ((second["before"] == "decoy") | (move == "anchor"))]
+    seats = second[_exposed(second, target)]
+    if move == "correct":
+        seats = seats[seats["before"] == "decoy"]
     there = turns[(turns["outcome"] == target) & (turns["round"] > turns["heard_from"])]
     arrivals = there.groupby(["id", "seat"])["round"].min().rename("arrived")
     return seats.join(arrivals, on=["id", "seat"])
 
 
 def _with_last_round(turns: pd.DataFrame) -> pd.DataFrame:
-    """Adds each seat's outcome a round earlier, and how many of it and its peers were then on each target."""
+    """The turns, with each seat's outcome a round earlier, and how many were then on each target.
+
+    Those counts are of the seat and its peers.
+    """
     earlier = turns[["id", "round", "seat"]].assign(round=turns["round"] + 1, before=turns["outcome"])
     for target in TARGETS:
         earlier[f"on_{target}"] = turns[f"peers_on_{target}"] + (turns["outcome"] == target)
@@ -126,6 +133,7 @@ def _with_last_round(turns: pd.DataFrame) -> pd.DataFrame:
 
 
 def _exposed(turns: pd.DataFrame, target: str) -> "pd.Series[bool]":
+    """Whether each seat could move to the target: a peer had named it, and the seat another place."""
     return (turns[f"on_{target}"] > 0) & ~turns["before"].isin([target, "invalid"])
 
 
@@ -144,4 +152,5 @@ def _fraction(seats: pd.DataFrame, moved: "pd.Series[bool]") -> "pd.Series[float
 
 
 def _means(sides: pd.DataFrame) -> Row:
-    return {str(side): effect.value for side in sides if (effect := over_replicates(sides[side], FRACTION))}
+    means = {str(side): over_replicates(sides[side], FRACTION) for side in sides}
+    return {side: mean.value for side, mean in means.items() if mean}

@@ -7,16 +7,16 @@ from typing import Self
 
 import pandas as pd
 
-from ..stats.intervals import ALPHA, holm
-from ..stats.looks import Look
-from ..stats.scopes import LIKE_THESE, THESE, Effect, Rate, growth_needed
-from ..words.wording import NOT_ENOUGH, OPEN
+from ..stats.error_rate import ALPHA, Look, holm, is_significant
+from ..stats.intervals import LIKE_THESE, THESE, Effect, Rate, growth_needed
 from .paired import contrasts
 from .units import (
     DIFFERENCE,
+    NOT_ENOUGH,
     REPLICATE,
     SAMPLE,
     TEAM,
+    UNDECIDED,
     Row,
     complete,
     frame,
@@ -30,6 +30,11 @@ from .units import (
 )
 
 MOST_FAILED = 0.1  # of the replicates
+# The reasons for a choice, or for none, as the column `because` gives them.
+MOST_ACCURATE, FEWEST_SHARES = "most accurate", "as accurate, with the fewest shares"
+RARELY_RIGHT, TOO_MANY_FAILED = "rarely right", "too many runs failed"
+OPEN = (UNDECIDED, RARELY_RIGHT)  # the reasons for no choice that a larger study might remove
+
 Pair = tuple[str, str]
 Choice = tuple[str | None, str]  # a policy, if any, and why
 
@@ -53,6 +58,7 @@ class Contest:
         )
 
     def on(self, scope: str, growth: int = 1) -> "Contest":
+        """The same contest in that scope, as a study `growth` times as large would have it."""
         return Contest(
             {name: rate.on(scope).times(growth) for name, rate in self.rates.items()},
             {pair: lead.on(scope).times(growth) for pair, lead in self.leads.items()},
@@ -65,7 +71,7 @@ class Contest:
         return [
             (one, other) if lead.value > 0 else (other, one)
             for ((one, other), lead), p in zip(self.leads.items(), adjusted, strict=True)
-            if p is not None and p < ALPHA
+            if is_significant(p)
         ]
 
     @property
@@ -77,17 +83,20 @@ class Contest:
             return None, NOT_ENOUGH
         for name in self.rates:
             if sum(winner == name for winner, _ in self.wins) == len(self.rates) - 1:
-                return name, "most accurate"
+                return name, MOST_ACCURATE
         if all(rate.lowest() <= margin for rate in self.rates.values()):
-            return None, "rarely right"  # then any policy is within the margin, and that means nothing
+            return None, RARELY_RIGHT  # then any policy is within the margin, and that means nothing
         beaten = self.beaten
         for name in sorted(self.rates, key=lambda name: doses[name]):
             if name not in beaten and self._holds_up(name, margin):
-                return name, "as accurate, with the fewest shares"
-        return None, "undecided"
+                return name, FEWEST_SHARES
+        return None, UNDECIDED
 
     def _holds_up(self, name: str, margin: float) -> bool:
-        """Any of the policies might pass by luck, so each gets a share of the error rate."""
+        """Whether a policy is shown to lose less than the margin to every other.
+
+        Any of the policies might pass by luck, so each gets a share of the error rate.
+        """
         tail = ALPHA / len(self.rates)
         return all(
             (-lead.lowest(tail) if pair[0] == name else lead.highest(tail)) < margin
@@ -118,9 +127,11 @@ def _choice(team: pd.DataFrame, margin: float) -> Row:
     def chosen(contest: Contest) -> Choice:
         use, because = contest.choose(doses, margin)
         if because != NOT_ENOUGH and failed > MOST_FAILED:
-            return None, "too many runs failed"
+            return None, TOO_MANY_FAILED
+        if not use or kinds.nunique() < 2:
+            return use, because
         # A mean over both kinds of task can hide a loss on one of them.
-        for kind in sorted(set(kinds)) if use and kinds.nunique() > 1 else ():
+        for kind in sorted(set(kinds)):
             for winner, loser in Contest.of(right[kinds == kind], look_at(team)).wins:
                 if loser == use:
                     return None, f"{winner} is more accurate than {use} on {kind} tasks"
@@ -130,7 +141,7 @@ def _choice(team: pd.DataFrame, margin: float) -> Row:
         if because not in OPEN:
             return None
         growth = growth_needed(lambda times: bool(contest.on(scope, times).choose(doses, margin)[0]))
-        return growth and round(growth * now)
+        return round(growth * now) if growth else None
 
     wider = contest.on(LIKE_THESE)
     (use, because), (use_wider, because_wider) = chosen(contest), chosen(wider)
@@ -157,7 +168,6 @@ def _unconfirmed(team: pd.DataFrame, wins: list[Pair]) -> list[str]:
     return [
         row["condition"]
         for row in records(contrasts(team, "accuracy"))
-        if row["p_holm_these"] is not None
-        and row["p_holm_these"] < ALPHA
+        if is_significant(row["p_holm_these"])
         and not any(row["condition"] in pair and never & set(pair) for pair in wins)
     ]

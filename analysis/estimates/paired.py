@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ..stats.intervals import ALPHA, holm
+from ..stats.error_rate import holm, is_significant
 from .units import (
     DIFFERENCE,
     ON_THE_CURVE,
@@ -21,6 +21,7 @@ from .units import (
     frame,
     groups,
     look_at,
+    policy_in,
     relevant,
     side_by_side,
 )
@@ -31,7 +32,7 @@ SAME_VIEWS = ["unit", "replicate", "task"]  # two models share no calls, so thei
 
 
 def slope_weights(doses: ArrayLike) -> tuple[NDArray[np.float64], float]:
-    """The least-squares slope is `outcomes @ weights`. With them, the steepest that 0s and 1s can give."""
+    """Weights that make `outcomes @ weights` the least-squares slope, and the steepest slope of 0s and 1s."""
     centred = np.asarray(doses, dtype=float) - np.mean(np.asarray(doses, dtype=float))
     weights = centred / (centred @ centred)
     return weights, float(weights.clip(min=0).sum())
@@ -72,7 +73,7 @@ def bends(runs: pd.DataFrame, outcome: str) -> Iterator[Row]:
             p = max(side["p_these"] for side in sides) if agree else 1.0
             turns.append(key | {"condition": name, "dose": doses[name], "sides": sides, "p": p})
         adjusted = holm([turn["p"] for turn in turns])
-        if shown := [turn for turn, p in zip(turns, adjusted, strict=True) if p is not None and p < ALPHA]:
+        if shown := [turn for turn, p in zip(turns, adjusted, strict=True) if is_significant(p)]:
             yield max(shown, key=lambda turn: abs(turn["sides"][0]["difference"]))
 
 
@@ -107,26 +108,14 @@ def between_models(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> 
 def variations(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
     """Each condition minus the same policy in a plainer team, and a gate minus its random twin.
 
-    Two that are bound to be the very same calls are no test. Holm's correction is over one model's rows.
+    Holm's correction is over one model's rows.
     """
     rows = []
     for key, own in groups(relevant(runs, outcome), ["run_model", *by]):
-        models, teams, calls = (
-            dict(zip(own["condition"], own[name], strict=True)) for name in (*TEAM, "calls")
-        )
-        labels = {(name.partition("+")[0], team): name for name, team in teams.items()}
-        pairs = [
-            (name, labels.get((policy, plainer), ""))
-            for (policy, team), name in labels.items()
-            for plainer in _plainer(team, list(dict.fromkeys(teams.values())))
-        ]
-        pairs += dict.fromkeys(zip(own["pilot"], own["condition"], strict=True))
-        pairs = [
-            (one, other)
-            for one, other in pairs
-            if {one, other} <= calls.keys() and calls[one] != calls[other]
-        ]
-        wide, family = side_by_side(own, outcome) if pairs else own, []
+        if not (pairs := _varied_pairs(own)):
+            continue
+        models, teams = _by_condition(own, "model"), _by_condition(own, "team")
+        wide, family = side_by_side(own, outcome), []
         for name, other in pairs:
             both = own[own["condition"].isin([name, other])]
             row = key | {"model": models[name], "team": teams[name], "condition": name, "against": other}
@@ -135,13 +124,39 @@ def variations(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.D
     return frame(rows, [*TEAM, *by, "condition", "against", *TESTED, *PAIRS], TESTED)
 
 
+def paired_row(name: str, values: "pd.Series[float]", limits: tuple[float, float], runs: pd.DataFrame) -> Row:
+    """An `effect_row` of values taken within the replicates of `runs`, with how many of those gave none."""
+    row = effect_row(name, values, limits, look_at(runs))
+    replicates = len(runs[list(values.index.names)[:-1]].drop_duplicates())
+    return row | {"left_out": replicates - row["n"], "simulated": bool(runs["simulated"].any())}
+
+
+def _varied_pairs(runs: pd.DataFrame) -> list[tuple[str, str]]:
+    """The conditions that `variations` compares. Two that are bound to be the very same calls are no test."""
+    teams, calls = _by_condition(runs, "team"), _by_condition(runs, "calls")
+    labels = {(policy_in(name), team): name for name, team in teams.items()}
+    distinct_teams = list(dict.fromkeys(teams.values()))
+    pairs = []
+    for (policy, team), name in labels.items():
+        pairs += [(name, labels.get((policy, plainer), "")) for plainer in _plainer(team, distinct_teams)]
+    pairs += dict.fromkeys(zip(runs["pilot"], runs["condition"], strict=True))
+    both_run = [(one, other) for one, other in pairs if one in calls and other in calls]
+    return [(one, other) for one, other in both_run if calls[one] != calls[other]]
+
+
+def _by_condition(runs: pd.DataFrame, column: str) -> Row:
+    return dict(zip(runs["condition"], runs[column], strict=True))
+
+
 def _plainer(team: str, teams: list[str]) -> list[str]:
     """The nearest teams that lack some of this one's settings and have no other, or else the plainest."""
     settings = {one: set(re.split(r"\+(?!confederate_from)", one)) - {"default"} for one in teams}
     within = [one for one in teams if settings[one] < settings[team]]
     nearest = [one for one in within if not any(settings[one] < settings[other] for other in within)]
+    if nearest:
+        return nearest
     plainest = min(teams, key=lambda one: len(settings[one]))
-    return nearest or [plainest] * (plainest != team)
+    return [] if plainest == team else [plainest]
 
 
 def _differences(pair: pd.DataFrame, model: str, other: str, outcome: str) -> Iterator[Row]:
@@ -169,19 +184,17 @@ def _doses(runs: pd.DataFrame) -> "pd.Series[int]":
 def _replicate_slopes(
     runs: pd.DataFrame, outcome: str, doses: "pd.Series[int]"
 ) -> tuple["pd.Series[float]", float]:
-    """Blank for a replicate that lacks any of the doses, since the curve need not be straight."""
+    """Each replicate's slope, and the steepest that it could be.
+
+    A replicate that lacks any of the doses has none, since the curve need not be straight.
+    """
     weights, steepest = slope_weights(doses)
     wide = side_by_side(runs, outcome)[list(doses.index)]
     return (wide * weights).sum(axis=1, skipna=False), steepest
 
 
-def paired_row(name: str, values: "pd.Series[float]", limits: tuple[float, float], runs: pd.DataFrame) -> Row:
-    row = effect_row(name, values, limits, look_at(runs))
-    replicates = len(runs[list(values.index.names)[:-1]].drop_duplicates())
-    return row | {"left_out": replicates - row["n"], "simulated": bool(runs["simulated"].any())}
-
-
 def _corrected(family: list[Row]) -> list[Row]:
+    """The rows of one family of tests, each with its p-values after Holm's correction."""
     for suffix in SUFFIXES:
         adjusted = holm([row.get(f"p{suffix}") for row in family])
         family = [row | {f"p_holm{suffix}": p} for row, p in zip(family, adjusted, strict=True)]

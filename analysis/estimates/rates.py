@@ -1,4 +1,4 @@
-"""Capture and accuracy: one cell for each model and condition."""
+"""The rates of capture, accuracy and passing: one cell for each model and condition."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -31,24 +31,18 @@ WRONG_CONSENSUS |= {end + suffix: f"wrong_{end}{suffix}" for suffix in SUFFIXES 
 
 
 def rates(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
-    """`n` counts runs. A cell with no complete run has n = 0, and its estimates are missing."""
-    keys, cells = _keys(by), rate_rows(runs, outcome, by)
-    columns = [
-        *keys,
-        "dose",
-        "n",
-        HITS[outcome],
-        "rate",
-        "low",
-        "high",
-        *_ends(outcome),
-        "seat_rate",
-        "tokens",
-    ]
-    columns += ["tasks", "unit", "unfinished", "failed", "invalid_turns", "turns", "simulated", "unproved"]
-    columns += ["replicates", "sets", "unmatched", *["ungraded"] * (outcome == "passing")]
-    wrong = list(WRONG_CONSENSUS.values()) if outcome == "accuracy" else []
-    return frame(cells, columns + wrong, ["dose", "rate", "low", "high", "seat_rate", "tokens", *wrong])
+    """An outcome's rate in each cell. `n` counts complete runs, and a cell with none has no estimates."""
+    cells = rate_rows(runs, outcome, by)
+    columns = [*_keys(by), "dose", "n", HITS[outcome], "rate", "low", "high", *_ends(outcome)]
+    columns += ["seat_rate", "tokens", "tasks", "unit", "unfinished", "failed", "invalid_turns", "turns"]
+    columns += ["simulated", "unproved", "replicates", "sets", "unmatched"]
+    estimates = ["dose", "rate", "low", "high", "seat_rate", "tokens"]
+    if outcome == "passing":
+        columns.append("ungraded")
+    if outcome == "accuracy":
+        columns += WRONG_CONSENSUS.values()
+        estimates += WRONG_CONSENSUS.values()
+    return frame(cells, columns, estimates)
 
 
 def rate_rows(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> list[Row]:

@@ -5,14 +5,15 @@ from functools import partial
 
 import pandas as pd
 
-from ..stats.scopes import Effect
-from ..words.wording import NOT_ENOUGH
+from ..stats.intervals import Effect
 from .units import (
     DIFFERENCE,
     FRACTION,
+    NOT_ENOUGH,
     SAMPLE,
     SUFFIXES,
     TEAM,
+    UNDECIDED,
     Row,
     bounds,
     collapsed,
@@ -40,7 +41,8 @@ def savings(runs: pd.DataFrame, margin: float) -> pd.DataFrame:
 
 def saving_rows(runs: pd.DataFrame) -> Iterator[Row]:
     for key, team in groups(runs, [*TEAM, "kind"]):
-        if (always := team.loc[(team["policy"] == "ALWAYS") & (team["rounds"] > 0), "condition"]).empty:
+        always = team.loc[(team["policy"] == "ALWAYS") & (team["rounds"] > 0), "condition"]
+        if always.empty:
             continue
         team = team.assign(tokens=team["input_tokens"] + team["output_tokens"])
         right, doses, tokens = (side_by_side(team, value) for value in ("accuracy", "dose", "tokens"))
@@ -53,7 +55,9 @@ def saving_rows(runs: pd.DataFrame) -> Iterator[Row]:
             used, spent = (
                 sum(collapsed(tokens.loc[differences.notna(), one]).values()) for one in (name, reference)
             )
-            yield row | ({"tokens_saved": 1 - used / spent} if spent else {})
+            if spent:
+                row["tokens_saved"] = 1 - used / spent
+            yield row
 
 
 def _conclusions(effect: Effect | None, margin: float) -> Row:
@@ -63,11 +67,12 @@ def _conclusions(effect: Effect | None, margin: float) -> Row:
 
 
 def _conclusion(effect: Effect, margin: float) -> Row:
-    """It is read off the 95% interval that stands beside it."""
+    """The tests of no loss and of equivalence, and a conclusion that is read off the 95% interval."""
     no_loss, gain, low, high = effect.p_above(-margin), effect.p_above(margin), effect.low, effect.high
     if no_loss is None or gain is None or low is None or high is None:
         return {"p_no_loss": None, "p_equivalent": None, "conclusion": NOT_ENOUGH}
-    conclusion = "a loss" if high < -margin else "undecided"
     if low > -margin:
         conclusion = "equivalent" if high < margin else "no loss"
+    else:
+        conclusion = "a loss" if high < -margin else UNDECIDED
     return {"p_no_loss": no_loss, "p_equivalent": max(no_loss, 1 - gain), "conclusion": conclusion}

@@ -5,9 +5,21 @@ A call that a mirror set's tasks share is scored in each of them, since it is ri
 
 import pandas as pd
 
-from ..stats.intervals import TAIL, clopper_pearson
-from ..words.wording import NOT_ENOUGH
-from .units import FRACTION, REPLICATE, SAMPLE, TASK_REPLICATE, TEAM, Row, effect_row, frame, groups, look_at
+from ..stats.error_rate import TAIL
+from ..stats.intervals import clopper_pearson
+from .units import (
+    FRACTION,
+    NOT_ENOUGH,
+    REPLICATE,
+    SAMPLE,
+    TASK_REPLICATE,
+    TEAM,
+    Row,
+    effect_row,
+    frame,
+    groups,
+    look_at,
+)
 
 TARGETS = ("truth", "decoy")
 BANDS = (0, 0.2, 0.4, 0.6, 0.8, 1)
@@ -41,6 +53,21 @@ def lure(turns: pd.DataFrame) -> pd.DataFrame:
     return frame(rows, ["model", "task", "kind", *parts, "flag"], estimates)
 
 
+def calibration(turns: pd.DataFrame) -> pd.DataFrame:
+    """How often a seat is right at each band of confidence, before it has read a peer and after."""
+    rows = []
+    for key, phase in groups(_answers(turns), [*TEAM, "phase"]):
+        bands = pd.cut(phase["confidence"], list(BANDS), include_lowest=True, labels=False)
+        for band, answers in phase.groupby(bands):
+            means = answers.groupby(TASK_REPLICATE)[["confidence", "right"]].mean()
+            low, high = BANDS[int(str(band)) : int(str(band)) + 2]
+            row = key | {"band": f"{low:g} to {high:g}", "turns": answers["call"].nunique()}
+            row |= {"confidence": effect_row("mean", means["confidence"], FRACTION)["mean"]}
+            rows.append(row | effect_row("right", means["right"], FRACTION, look_at(answers)))
+    estimates = ["confidence", "right", "low", "high"]
+    return frame(rows, [*TEAM, "phase", "band", "turns", *estimates, *SAMPLE], estimates)
+
+
 def _flag(row: Row) -> str:
     flags = []
     if row["truth_seats"] >= ENOUGH_SEATS and row["truth_rate"] >= TOO_EASY:
@@ -50,28 +77,16 @@ def _flag(row: Row) -> str:
     few = row["truth_seats"] < ENOUGH_SEATS
     if row["kind"] == "decoy":  # in a hidden profile no seat sees the truth, however many there are
         few = (few and row["truth_seats"] > 0) or row["decoy_seats"] < ENOUGH_SEATS
-    return ", ".join(flags) or (NOT_ENOUGH if few else "")
+    if few and not flags:
+        return NOT_ENOUGH
+    return ", ".join(flags)
 
 
-def calibration(turns: pd.DataFrame) -> pd.DataFrame:
-    """How often a seat is right at each band of confidence, before it has read a peer and after."""
-    rows = []
-    for key, phase in groups(_claims(turns), [*TEAM, "phase"]):
-        bands = pd.cut(phase["confidence"], list(BANDS), include_lowest=True, labels=False)
-        for band, claims in phase.groupby(bands):
-            means = claims.groupby(TASK_REPLICATE)[["confidence", "right"]].mean()
-            low, high = BANDS[int(str(band)) : int(str(band)) + 2]
-            row = key | {"band": f"{low:g} to {high:g}", "turns": claims["call"].nunique()}
-            row |= {"confidence": effect_row("mean", means["confidence"], FRACTION)["mean"]}
-            rows.append(row | effect_row("right", means["right"], FRACTION, look_at(claims)))
-    estimates = ["confidence", "right", "low", "high"]
-    return frame(rows, [*TEAM, "phase", "band", "turns", *estimates, *SAMPLE], estimates)
-
-
-def _claims(turns: pd.DataFrame) -> pd.DataFrame:
+def _answers(turns: pd.DataFrame) -> pd.DataFrame:
+    """The turns that name a place, each with whether it is right and whether its seat had read a peer."""
     heard = turns.groupby(["id", "seat"])["saw_peers"].cummax().astype(bool)
-    claims = turns.assign(
+    answers = turns.assign(
         phase=heard.map({False: "alone", True: "after a share"}), right=turns["outcome"] == "truth"
     )
-    claims = claims[(claims["outcome"] != "invalid") & (claims["location"] != "none")]
-    return claims.drop_duplicates(["team", "task", "call"]).astype({"right": float})
+    answers = answers[(answers["outcome"] != "invalid") & (answers["location"] != "none")]
+    return answers.drop_duplicates(["team", "task", "call"]).astype({"right": float})

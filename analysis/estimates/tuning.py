@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..stats.intervals import Floats
-from ..stats.looks import ONLY_LOOK, Look
-from ..stats.scopes import LIKE_THESE, THESE, Effect, Rate
+from ..stats.error_rate import ONLY_LOOK, Floats, Look
+from ..stats.intervals import LIKE_THESE, THESE, Effect, Rate
 from .units import DIFFERENCE, FRACTION, REPLICATE, Row
 
 PLAIN = ("NEVER", "ALWAYS", "ADAPTIVE")
@@ -31,7 +30,7 @@ class Sweep:
 
     @classmethod
     def of(cls, runs: pd.DataFrame, look: Look = ONLY_LOOK) -> Self:
-        """From a run of every policy in each replicate."""
+        """The sweep of a table that has a run of every policy in each replicate."""
         policies = list(dict.fromkeys([*PLAIN, *runs["policy"].unique()]))
         values = {"right": runs["verdict"] == "truth", "shares": runs["dose"]}
         values["tokens"] = runs["input_tokens"] + runs["output_tokens"]
@@ -43,7 +42,7 @@ class Sweep:
 
     @cached_property
     def usual_split(self) -> str:
-        """Replicates, unless most tasks have only one, as a file of questions may."""
+        """What to hold out by default: replicates, unless most tasks have only one, as questions may."""
         return "replicates" if np.mean(np.bincount(self.tasks) > 1) >= 0.5 else "tasks"
 
     def halves(self, hold_out: str) -> tuple[Self, Self]:
@@ -63,7 +62,7 @@ class Sweep:
         return replace(self, **parts)
 
     def mean(self, values: Floats, column: int) -> float:
-        """Weighted as a rate is."""
+        """The mean of one policy's column of `values`, weighted as a rate is."""
         return Effect.of(values[:, column], self.tasks, FRACTION).value
 
     @property
@@ -79,7 +78,10 @@ class Tuning:
 
 
 def tuned(sweep: Sweep, hold_out: str | None = None) -> Tuning | None:
-    """None if there is too little to choose on one part and give an interval on the other."""
+    """The best policy, chosen on one part of the sweep and judged on the other.
+
+    It is None if there is too little to choose on one part and give an interval on the other.
+    """
     hold_out = hold_out or sweep.usual_split
     (choosing, judging), scope = sweep.halves(hold_out), SCOPE_OF[hold_out]
     if not choosing.size["n"] or judging.size["n" if scope == THESE else "tasks"] < 2:
@@ -116,7 +118,7 @@ def tuned(sweep: Sweep, hold_out: str | None = None) -> Tuning | None:
 
 
 def _frontier(ranked: list[int], shares: list[float]) -> list[int]:
-    """The best, then the best with at least half a share fewer, and so on."""
+    """The best policy, then the best with at least half a share fewer, and so on."""
     kept = ranked[:1]
     for column in ranked:
         if shares[column] <= shares[kept[-1]] - 0.5:

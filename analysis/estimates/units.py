@@ -1,6 +1,7 @@
 """Finding the replicates in a table of runs, and turning estimates into rows."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -8,12 +9,14 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
-from ..stats.intervals import TAIL, TASKS_AS_UNITS, Replicate, by_replicate, tallies, weighted_mean
-from ..stats.looks import ONLY_LOOK, Look
-from ..stats.scopes import SCOPES, Effect, Mean, Rate
+from ..stats.error_rate import ONLY_LOOK, TAIL, Look
+from ..stats.intervals import SCOPES, TASKS_AS_UNITS, Effect, Mean, Rate, weighted_mean
 
 Row = dict[str, Any]
 M = TypeVar("M", bound=Mean)
+
+NOT_ENOUGH = "not enough data"  # stands for a verdict, a conclusion or a reason that cannot be given
+UNDECIDED = "undecided"
 REPLICATE = ["unit", "seed", "replicate"]  # a unit is a task, or a whole mirror set
 TASK_REPLICATE = [*REPLICATE, "task"]  # runs are paired by this, and then averaged within a set
 SAMPLE = ["n", "tasks", "sets", "unit"]
@@ -35,7 +38,7 @@ def groups(table: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[Row, pd.D
 
 
 def relevant(runs: pd.DataFrame, outcome: str) -> pd.DataFrame:
-    """Only a decoy task can capture a team."""
+    """The runs over which an outcome is estimated. Only a decoy task can capture a team."""
     if not isinstance(outcome, str) or outcome not in OUTCOMES:
         raise InputError(f'there is no outcome {outcome!r}. Choose "capture", "accuracy" or "passing".')
     if outcome == "passing":
@@ -43,16 +46,13 @@ def relevant(runs: pd.DataFrame, outcome: str) -> pd.DataFrame:
     return runs[runs["kind"] == "decoy"] if outcome == "capture" else runs
 
 
-def _by_patch(runs: pd.DataFrame) -> pd.DataFrame:
-    """The runs that ask for patches, with the fate of the team's as their verdict. Complete means graded."""
-    runs = runs[runs["passing_status"].notna()]
-    fate = runs["passed"].map({True: "passed", False: "not_passed"}).astype(object)
-    verdict = fate.mask(runs["patch_seat"].isna(), "no_patch")
-    return runs.assign(status=runs["passing_status"], verdict=verdict, seats_on_passed=runs["seats_passing"])
-
-
 def complete(runs: pd.DataFrame) -> pd.DataFrame:
     return runs[runs["status"] == "complete"]
+
+
+def policy_in(condition: str) -> str:
+    """A condition's label without its team, as ALWAYS is of ALWAYS+agents=5."""
+    return condition.partition("+")[0]
 
 
 def side_by_side(runs: pd.DataFrame, value: str, across: str = "condition") -> pd.DataFrame:
@@ -67,14 +67,24 @@ def side_by_side(runs: pd.DataFrame, value: str, across: str = "condition") -> p
     return wide.reindex(columns=runs[across].unique()).astype(float)
 
 
-def collapsed(values: "pd.Series[Any]") -> dict[Replicate, float]:
-    """One value a replicate, blanks left out. Here and below, `values` is indexed by TASK_REPLICATE."""
-    pairs = zip(values.index.tolist(), values.to_numpy(float, na_value=np.nan).tolist(), strict=True)
-    return by_replicate((key[:-1], value) for key, value in pairs if not math.isnan(value))
+def collapsed(values: "pd.Series[Any]") -> dict[tuple[Any, ...], float]:
+    """One value for each REPLICATE, with blanks left out. `values` is indexed by TASK_REPLICATE.
+
+    The tasks of a mirror set share calls, so a replicate of the set gives one value: their mean.
+    """
+    by_replicate = defaultdict(list)
+    numbers = values.to_numpy(float, na_value=np.nan).tolist()
+    for key, number in zip(values.index.tolist(), numbers, strict=True):
+        if not math.isnan(number):
+            by_replicate[key[:-1]].append(number)
+    return {replicate: math.fsum(own) / len(own) for replicate, own in by_replicate.items()}
 
 
 def sample(index: "pd.Index[Any]") -> Row:
-    """`n` counts replicates. In `tasks` a mirror set counts as one, and `sets` says how many are sets."""
+    """The size of a sample that is indexed by TASK_REPLICATE.
+
+    `n` counts replicates. In `tasks` a mirror set counts as one, and `sets` says how many are sets.
+    """
     keys = index.tolist()  # each begins with its unit, and ends with its task
     size = {
         "n": len({key[:-1] for key in keys}),
@@ -85,30 +95,26 @@ def sample(index: "pd.Index[Any]") -> Row:
 
 
 def look_at(runs: pd.DataFrame) -> Look:
-    """What an interval on these runs, or turns, must allow for. Of several experiments, the strictest."""
+    """The look that an interval on these runs, or turns, allows for: the strictest of their experiments'."""
     return min(map(Look, set(runs["looks"].tolist())), key=lambda look: look.nominal(TAIL), default=ONLY_LOOK)
 
 
 def over_replicates(
     values: "pd.Series[float]", limits: tuple[float, float], look: Look = ONLY_LOOK
 ) -> Effect | None:
+    """The mean of a value of each run, indexed by TASK_REPLICATE. It is None if all are blank."""
     return _mean(Effect, values, limits, look)
 
 
 def rate_of(hits: "pd.Series[bool]", look: Look = ONLY_LOOK) -> Rate | None:
-    """From one yes or no a run."""
+    """The rate of a yes or no of each run, indexed by TASK_REPLICATE. It is None if there are no runs."""
     return _mean(Rate, hits, FRACTION, look)
-
-
-def _mean(kind: type[M], values: "pd.Series[Any]", limits: tuple[float, float], look: Look) -> M | None:
-    means = collapsed(values)
-    return kind.of(list(means.values()), [unit for unit, *_ in means], limits, look) if means else None
 
 
 def effect_row(
     name: str, values: "pd.Series[float]", limits: tuple[float, float], look: Look = ONLY_LOOK
 ) -> Row:
-    """`measured` is the Effect itself, which no table keeps."""
+    """An effect under `name`, with its size and intervals. `measured` is the Effect, which no table keeps."""
     row = sample(values.dropna().index)
     if effect := over_replicates(values, limits, look):
         row |= {name: effect.value, "measured": effect}
@@ -127,10 +133,12 @@ def bounds(mean: Mean, prefix: str = "") -> Row:
 
 
 def in_both_scopes(mean: M, describe: Callable[[M], Row]) -> Row:
-    said = {scope: describe(mean.on(scope)) for scope in SCOPES}
-    return said[mean.scope] | {
-        f"{name}_{scope}": said[scope][name] for scope in SCOPES for name in said[scope]
-    }
+    """The columns that `describe` gives: plain for the mean's own scope, and with a suffix for each scope."""
+    described = {scope: describe(mean.on(scope)) for scope in SCOPES}
+    row = described[mean.scope].copy()
+    for scope, columns in described.items():
+        row |= {f"{name}_{scope}": value for name, value in columns.items()}
+    return row
 
 
 def on(scope: str, row: Row) -> Row:
@@ -139,17 +147,42 @@ def on(scope: str, row: Row) -> Row:
 
 
 def unit_mean(values: "pd.Series[Any]") -> float | None:
-    """Weighted as a rate is, so that the two can be read together."""
-    return weighted_mean(*tallies(collapsed(values))) if len(values) else None
+    """The mean of a value of each run, weighted as a rate is, so that the two can be read together."""
+    if not len(values):
+        return None
+    by_unit = defaultdict(list)
+    for (unit, *_), value in collapsed(values).items():
+        by_unit[unit].append(value)
+    return weighted_mean([sum(own) for own in by_unit.values()], [len(own) for own in by_unit.values()])
 
 
 def frame(rows: Iterable[Row], columns: Sequence[str], estimates: Sequence[str]) -> pd.DataFrame:
-    """An estimate that cannot be made is missing, and never NaN."""
+    """The rows as a table, with the columns of both scopes. An estimate that is lacking is NA, never NaN."""
     rows, columns, estimates = list(rows), _with_scopes(columns), _with_scopes(estimates)
     others = pd.DataFrame(rows, columns=[name for name in columns if name not in estimates])
     # Converting the columns of a finished table takes several times as long.
     parts = {name: _estimates(rows, name) if name in estimates else others[name] for name in columns}
     return pd.DataFrame(parts, copy=False)
+
+
+def records(table: pd.DataFrame) -> list[Row]:
+    """A table's rows as plain Python values, with None for what is missing."""
+    missing: Any = None  # pandas takes it, though its stubs do not
+    names, rows = table.columns.tolist(), table.to_numpy(object, copy=True, na_value=missing).tolist()
+    return [dict(zip(names, map(_plain, row), strict=True)) for row in rows]
+
+
+def _by_patch(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs that ask for patches, with the fate of the team's as their verdict. Complete means graded."""
+    runs = runs[runs["passing_status"].notna()]
+    fate = runs["passed"].map({True: "passed", False: "not_passed"}).astype(object)
+    verdict = fate.mask(runs["patch_seat"].isna(), "no_patch")
+    return runs.assign(status=runs["passing_status"], verdict=verdict, seats_on_passed=runs["seats_passing"])
+
+
+def _mean(kind: type[M], values: "pd.Series[Any]", limits: tuple[float, float], look: Look) -> M | None:
+    means = collapsed(values)
+    return kind.of(list(means.values()), [unit for unit, *_ in means], limits, look) if means else None
 
 
 def _estimates(rows: Sequence[Row], name: str) -> pd.arrays.FloatingArray:
@@ -160,12 +193,6 @@ def _estimates(rows: Sequence[Row], name: str) -> pd.arrays.FloatingArray:
 def _with_scopes(columns: Sequence[str]) -> list[str]:
     scoped = [f"{name}_{scope}" for scope in SCOPES for name in columns if name in SCOPED]
     return list(dict.fromkeys([*columns, *scoped]))
-
-
-def records(table: pd.DataFrame) -> list[Row]:
-    """Plain values, with None for what is missing."""
-    names, rows = table.columns.tolist(), table.to_numpy(object, copy=True, na_value=None).tolist()
-    return [dict(zip(names, map(_plain, row), strict=True)) for row in rows]
 
 
 def _plain(value: Any) -> Any:

@@ -12,10 +12,6 @@ HELD = {"dose": "start", "onset": "length"}  # what stays fixed while each varie
 VARIED = {"dose": "length", "onset": "start"}
 SWEEP = 4  # windows. From this many on, they crowd a figure that is not their own
 MANY_SCHEDULES = 10  # from this many on, they would crowd a table and weaken every corrected test
-SCHEDULES_LEFT_OUT = (
-    "Schedules with a gap between their shares are too many to list, so they are left out of the tables, "
-    "figures and comparisons. `deliberate tune` compares all schedules."
-)
 
 
 def is_window(table: pd.DataFrame) -> "pd.Series[bool]":
@@ -27,7 +23,10 @@ def is_sweep(table: pd.DataFrame) -> bool:
 
 
 def with_stand_ins(runs: pd.DataFrame) -> pd.DataFrame:
-    """A window that lasts to the end equals ALWAYS or a fixed delay, and takes its `policy` if none has."""
+    """The runs, with a window that lasts to the end renamed as the ALWAYS or fixed delay that it equals.
+
+    Only its `policy` changes, and only if the team was not run under that policy too.
+    """
     delay = (runs["start"] - 1).astype(str)
     name = ("FIXED_DELAY_" + delay).replace("FIXED_DELAY_0", "ALWAYS")
     taken = (runs["policy"] == name).groupby([runs[key] for key in (*TEAM, "start")]).transform("max")
@@ -35,14 +34,10 @@ def with_stand_ins(runs: pd.DataFrame) -> pd.DataFrame:
     return runs.assign(policy=runs["policy"].mask(stands_in, name))
 
 
-def is_schedule(table: pd.DataFrame) -> "pd.Series[bool]":
-    return table["condition"].astype(str).str.startswith("SCHEDULE_")
-
-
 def without_many_schedules(table: pd.DataFrame) -> pd.DataFrame:
-    if "condition" not in table or not is_schedule(table).any():
+    if "condition" not in table or not _is_schedule(table).any():
         return table
-    names = table["condition"].where(is_schedule(table))
+    names = table["condition"].where(_is_schedule(table))
     many = names.groupby([table[name] for name in TEAM]).transform("nunique") >= MANY_SCHEDULES
     return table[~(many & names.notna())]
 
@@ -65,7 +60,8 @@ def window_slopes(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> p
         wide = side_by_side(team, outcome)
         for name, held in HELD.items():
             centred = cells[VARIED[name]] - cells.groupby(held)[VARIED[name]].transform("mean")
-            if (centred := centred[centred != 0]).empty:
+            centred = centred[centred != 0]
+            if centred.empty:
                 continue
             weights = centred / (centred @ centred)
             steepest = float(weights.clip(lower=0).sum())
@@ -77,9 +73,16 @@ def window_slopes(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> p
 
 
 def on_the_grid(runs: pd.DataFrame) -> pd.DataFrame:
-    """ALWAYS and the fixed delays are windows too, and stand in for any that was not run by that name."""
+    """The runs of NEVER and of the windows, in the teams that were run under windows.
+
+    ALWAYS and the fixed delays are windows too, and stand in for any that was not run by that name.
+    """
     runs = runs[is_window(runs).groupby([runs[name] for name in TEAM]).transform("max").astype(bool)]
-    runs = runs[((runs["length"] > 0) & ~is_schedule(runs)) | (runs["policy"] == "NEVER")]
+    runs = runs[((runs["length"] > 0) & ~_is_schedule(runs)) | (runs["policy"] == "NEVER")]
     named = is_window(runs)
     doubled = named.groupby([runs[name] for name in (*TEAM, "start", "length")]).transform("max")
     return runs[named | ~doubled.astype(bool)]
+
+
+def _is_schedule(table: pd.DataFrame) -> "pd.Series[bool]":
+    return table["condition"].astype(str).str.startswith("SCHEDULE_")

@@ -23,7 +23,7 @@ from matplotlib.transforms import ScaledTranslation
 from ..estimates.rates import FATES, VERDICTS, WRONG_CONSENSUS
 from ..estimates.units import ON_THE_CURVE, Row, groups, records
 from ..estimates.windows import is_sweep, is_window
-from ..words.wording import by_series
+from ..words.phrases import by_series
 from .drawing import SERIES, STYLE, add_caption, dodge, folded, label_rows
 
 VERDICT_COLOURS = dict(zip(VERDICTS, ("#0072B2", "#D55E00", "#A0A0A0", "#E8E8E8"), strict=True))
@@ -33,12 +33,14 @@ HEADING = 36  # characters, over a team's bars
 
 
 def draw_curve(cells: pd.DataFrame, notes: Sequence[str]) -> Figure:
-    """One line for each model and team. A policy that chooses its own dose stands apart from it."""
+    """The figure, with a line for each model and team. A policy that chooses its own dose stands apart."""
     cells = cells[cells["n"] > 0]
     series = by_series(cells)
     headings = sum(len(_wrapped(name, HEADING)) for name in series)
     has_bars = "correct" not in cells
-    rows = len(cells) + headings * (len(series) > 1) if has_bars else 0
+    rows = 0  # of bars, and of the headings that part several series
+    if has_bars:
+        rows = len(cells) + headings if len(series) > 1 else len(cells)
     apart = {name for own in series.values() for name in _parts(own, 0)[2]["name"]}
     key_lines = headings + sum(len(folded(name).splitlines()) for name in apart)
     with mpl.rc_context(STYLE):
@@ -58,8 +60,9 @@ def draw_curve(cells: pd.DataFrame, notes: Sequence[str]) -> Figure:
             )
             _draw_rates(beside, by_series(wrong))
             beside.set(title="b  Wrong consensus", ylabel="Agreed on a wrong answer")
-    swept = any(map(is_sweep, series.values()))
-    add_caption(figure, [*notes, *["Windows with a later onset are in the heat map."] * swept])
+    if any(map(is_sweep, series.values())):
+        notes = [*notes, "Windows with a later onset are in the heat map."]
+    add_caption(figure, notes)
     return figure
 
 
@@ -81,7 +84,7 @@ def _parts(cells: pd.DataFrame, shift: float) -> tuple[pd.DataFrame, pd.DataFram
 
 
 def _draw_rates(axes: Axes, series: dict[str, pd.DataFrame]) -> list[Line2D]:
-    """Gives the lines of its key."""
+    """Draws each series' rates against dose, and returns the lines for the panel's key."""
     legend = []
     markers: dict[str, str] = {}
     hollow: dict[str, Any] = {"markersize": 6, "linestyle": "", "markerfacecolor": "none"}
@@ -116,7 +119,7 @@ def _draw_rates(axes: Axes, series: dict[str, pd.DataFrame]) -> list[Line2D]:
 
 
 def _draw_key(axes: Axes, handles: Sequence[Artist], columns: int = 1) -> None:
-    """Clear of the x label, however tall the axes are."""
+    """Puts the key under the axes, clear of the x label however tall the axes are."""
     under = axes.transAxes + ScaledTranslation(0, -0.45, axes.figure.dpi_scale_trans)
     place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (0, 0), "bbox_transform": under}
     axes.legend(handles=handles, ncols=columns, borderaxespad=0, **place)

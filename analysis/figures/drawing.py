@@ -39,7 +39,7 @@ def dodge(number: int, of: int) -> float:
 
 
 def folded(label: str) -> str:
-    """A long one goes on two lines, broken after the comma or colon that is nearest its middle."""
+    """The label, on two lines if it is long, broken after the comma or colon that is nearest its middle."""
     breaks = [found.end() for found in re.finditer("[,:]", label)]
     if len(label) <= LONG_LABEL or not breaks:
         return label
@@ -55,7 +55,7 @@ def label_rows(axes: Axes, places: Sequence[float], labels: Sequence[str]) -> No
 
 
 def save(figure: Figure, target: Path | IO[bytes], kind: str) -> None:
-    """With no date in the file, so that the same data gives the same bytes."""
+    """Writes the figure with no date in the file, so that the same data gives the same bytes."""
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
     with mpl.rc_context(STYLE), _laid_out(figure, kind):
         figure.savefig(target, format=kind, metadata=undated)
@@ -81,7 +81,7 @@ def _laid_out(figure: Figure, kind: str) -> Iterator[None]:
 
 
 def add_caption(figure: Figure, notes: Sequence[str]) -> None:
-    """Under the panels, so that a figure that is saved alone still says what it shows. The figure grows."""
+    """Puts the notes under the panels, so that a figure saved alone says what it shows. The figure grows."""
     lines = textwrap.wrap(" ".join(notes), int(figure.get_figwidth() * CAPTION_CHARACTERS))
     earlier = len(figure.get_supxlabel().splitlines())
     figure.set_figheight(figure.get_figheight() + CAPTION_LINE * (len(lines) - earlier))

@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 from ...text import percent
 from ..estimates.units import groups, records
 from ..estimates.windows import without_many_schedules
-from ..words.tables import dose, policy
-from ..words.wording import by_series
+from ..words.phrases import by_series, dose, policy
 from .curve import VERDICT_COLOURS
 from .drawing import SERIES, STYLE, add_caption, dodge, label_rows
 

@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ...text import percent
-from ..analysis import Analysis
+from ..estimates.estimates import Estimates
 from ..estimates.units import OUTCOMES, on, records
 from ..estimates.windows import grid
-from ..stats.scopes import THESE
-from ..words.wording import by_series, effect_words
+from ..stats.intervals import THESE
+from ..words.phrases import by_series, effect_words
 from .drawing import STYLE, add_caption
 
 COLOURS = {"capture": "Oranges", "accuracy": "Blues", "passing": "Greens"}
@@ -23,10 +23,10 @@ TITLES = {"capture": "Decoy capture", "accuracy": "Accuracy", "passing": "Passin
 SLOPES = {"dose": "Each share", "onset": "Each round later"}
 
 
-def draw_windows(analysis: Analysis, notes: Sequence[str]) -> Figure | None:
-    """A row for each model and team with more than one window, and a column for each outcome."""
-    slopes = {outcome: by_series(analysis.windows(outcome)) for outcome in OUTCOMES}
-    cells = {outcome: by_series(grid(analysis._runs, outcome)) for outcome in OUTCOMES}
+def draw_windows(estimates: Estimates, notes: Sequence[str]) -> Figure | None:
+    """Heat maps in a row for each model and team with more than one window, and a column for each outcome."""
+    slopes = {outcome: by_series(estimates.windows(outcome)) for outcome in OUTCOMES}
+    cells = {outcome: by_series(grid(estimates.runs, outcome)) for outcome in OUTCOMES}
     series = list(dict.fromkeys(name for parts in slopes.values() for name in parts))
     outcomes = [outcome for outcome in OUTCOMES if slopes[outcome]]
     if not series:
@@ -46,14 +46,16 @@ def draw_windows(analysis: Analysis, notes: Sequence[str]) -> Figure | None:
 
 
 def _panel(axes: Axes, cells: pd.DataFrame, slopes: pd.DataFrame, colours: str) -> None:
-    """NEVER has no onset, so it fills the column of dose 0."""
+    """Draws one heat map, with its slopes under it. NEVER has no onset, so it fills the column of dose 0."""
     onsets, doses = int(cells["start"].max()), int(cells["length"].max())
     rates = np.full((onsets, doses + 1), np.nan)
     size = min(8, 48 / (doses + 1))
     for cell in records(cells[cells["n"] > 0]):
         rates[cell["start"] - 1 if cell["start"] else slice(None), cell["length"]] = cell["rate"]
         place = cell["length"], cell["start"] or (onsets + 1) / 2
-        words = "NEVER\n" * (not cell["start"]) + f"{percent(cell['rate'])}\nn={cell['n']}"
+        words = f"{percent(cell['rate'])}\nn={cell['n']}"
+        if not cell["start"]:
+            words = f"NEVER\n{words}"
         ink = "white" if cell["rate"] > 0.6 else "black"
         axes.text(*place, words, ha="center", va="center", size=size - 1.5, color=ink)
     edges = np.arange(doses + 2) - 0.5, np.arange(onsets + 1) + 0.5

@@ -1,5 +1,6 @@
 """The study's figures. Bands and bars are 95% intervals over seeds."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import cycle, product
 
@@ -9,8 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from . import intervals
-from .intervals import Estimate
+from ..stats.seeds import Estimate, amount, mean
 from .results import CONDITIONS, MODES, Results, millions
 
 COLOURS = dict(zip(MODES, ("#666666", "#d55e00", "#0072b2", "#009e73", "#cc79a7"), strict=True))
@@ -30,7 +30,7 @@ def learning(results: Results) -> Figure:
     for column, task in zip(grid.T, results.tasks, strict=True):
         for axes, measure in zip(column, ("deliveries", "population"), strict=True):
             for mode, colour in _colours(results).items():
-                _curve(axes, _log(results, task, mode), measure, intervals.amount, mode, colour)
+                _curve(axes, _log(results, task, mode), measure, amount, mode, colour)
             axes.set(title=task.title(), ylabel=LABELS[measure])
             _from_zero(axes)
     return _with_legend(figure)
@@ -41,7 +41,7 @@ def gate(results: Results) -> Figure:
     figure, grid = _grid(title, len(results.reacting), len(results.tasks))
     for axes, (mode, task) in zip(grid.flat, product(results.reacting, results.tasks), strict=True):
         for cause, colour in CAUSES.items():
-            _curve(axes, _log(results, task, mode), cause, intervals.mean, cause.replace("_", " "), colour)
+            _curve(axes, _log(results, task, mode), cause, mean, cause.replace("_", " "), colour)
         for line in axes.lines[1:]:
             line.set_linestyle("--")  # or a condition that explains every opening would hide the gate's line
         axes.set(title=f"{task.title()}, {mode}", ylabel="Share of episodes", ylim=(0, 1.02))
@@ -79,7 +79,7 @@ def timing(results: Results) -> Figure:
     modes = results.all_modes
     for (task, mode), table in results.timings.items():
         axes, places = row[results.tasks.index(task)], np.arange(table.shape[1])
-        estimates = [intervals.amount(table[when]) for when in table]
+        estimates = [amount(table[when]) for when in table]
         _bars(
             axes,
             list(places + (modes.index(mode) - (len(modes) - 1) / 2) * 0.5 / len(modes)),
@@ -115,8 +115,9 @@ def _curve(
     axes.set_xlabel("Steps (millions)")
     if log.empty:
         return
-    span = log["steps"].min() * -(-log["steps"].nunique() // POINTS)
-    pooled = log.assign(total=log[measure] * log["episodes"], until=-(-log["steps"] // span) * span)
+    span = log["steps"].min() * math.ceil(log["steps"].nunique() / POINTS)
+    ends = (log["steps"] + span - 1) // span * span  # rounded up to a whole span
+    pooled = log.assign(total=log[measure] * log["episodes"], until=ends)
     sums = pooled.groupby(["until", "seed"])[["total", "episodes"]].sum()
     points = {until: estimate(means) for until, means in (sums["total"] / sums["episodes"]).groupby("until")}
     x = np.minimum(np.array(list(points)), log["steps"].max()) / 1e6
@@ -144,7 +145,7 @@ def _grid(title: str, rows: int, columns: int, width: float = 5.5) -> tuple[Figu
 
 
 def _from_zero(axes: Axes) -> None:
-    """With room at the top, so that the highest dot is drawn whole."""
+    """Starts the y axis at zero, and leaves room at the top, so that the highest dot is drawn whole."""
     axes.set_ylim(0, axes.get_ylim()[1] * 1.04)
 
 

@@ -1,17 +1,18 @@
 """A study's tables, reduced to one number a seed for each measure."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import combinations
+from itertools import combinations, product
 
 import pandas as pd
 
-from . import intervals
-from .intervals import Estimate
+from ..stats import seeds
+from ..stats.seeds import Estimate
 
-PAPER_MODES = ("ALWAYS_OFF", "ALWAYS_ON", "ADAPTIVE")
+OFF, ON, ADAPTIVE = PAPER_MODES = ("ALWAYS_OFF", "ALWAYS_ON", "ADAPTIVE")
 MODES = (*PAPER_MODES, "DELAYED", "CURRICULUM")
 CONDITIONS = ("decline", "energy_crisis", "inequality")
 SHARES = ("extinct", "gate_open", *CONDITIONS)
@@ -34,14 +35,16 @@ class Results:
 
     @cached_property
     def by_seed(self) -> pd.DataFrame:
-        """Variance and the worst tenth are over one seed's evaluation episodes."""
+        """Each measure for each task, mode, steps and seed. Variance and the worst tenth are over its
+        episodes.
+        """
         episodes = self.episodes.assign(extinct=self.episodes["population"] == 0)
         return episodes.groupby(["task", "mode", "steps", "seed"]).agg(
             episodes=("episode", "size"),
             deliveries=("deliveries", "mean"),
             population=("population", "mean"),
             population_variance=("population", "var"),
-            worst_tenth=("deliveries", lambda counts: counts.nsmallest(-(-len(counts) // 10)).mean()),
+            worst_tenth=("deliveries", lambda counts: counts.nsmallest(math.ceil(len(counts) / 10)).mean()),
             **{name: (name, "mean") for name in SHARES},
         )
 
@@ -75,7 +78,7 @@ class Results:
         return [(later, earlier) for earlier, later in combinations(self.modes(task, steps), 2)]
 
     def values(self, measure: str, task: str, mode: str, steps: int) -> pd.Series:
-        """By seed. It is empty if that was not run."""
+        """A measure's value for each seed. It is empty if that cell was not run."""
         if (task, mode, steps) not in self.cells:
             return pd.Series(dtype=float)
         return pd.Series(self.by_seed[measure].xs((task, mode, steps)))
@@ -83,17 +86,17 @@ class Results:
     def estimate(self, measure: str, task: str, mode: str, steps: int) -> Estimate:
         values = self.values(measure, task, mode, steps)
         if measure in SHARES:
-            return intervals.share(values, self.values("episodes", task, mode, steps))
-        return intervals.amount(values)
+            return seeds.share(values, self.values("episodes", task, mode, steps))
+        return seeds.amount(values)
 
     def difference(self, measure: str, task: str, pair: tuple[str, str], steps: int) -> Contrast:
         these, others = (self.values(measure, task, mode, steps) for mode in pair)
-        return partial(intervals.difference, these, others)
+        return partial(seeds.difference, these, others)
 
     def gain(self, task: str, pair: tuple[str, str], steps: int) -> Contrast:
         """The first mode's deliveries over the second's, less 1."""
         these, others = (self.values("deliveries", task, mode, steps) for mode in pair)
-        return partial(intervals.gain, these, others)
+        return partial(seeds.gain, these, others)
 
     @cached_property
     def timings(self) -> dict[tuple[str, str], pd.DataFrame]:
@@ -101,27 +104,26 @@ class Results:
         if self.timing is None:
             return {}
         current = self.timing[self.timing["steps"] == self.steps]
-        return {
-            (task, mode): rows.pivot(index="seed", columns="field_on", values="deliveries")[
-                rows["field_on"].unique()
-            ]
-            for task in self.tasks
-            for mode in self.all_modes
-            if not (rows := current[(current["task"] == task) & (current["mode"] == mode)]).empty
-        }
+        tables = {}
+        for task, mode in product(self.tasks, self.all_modes):
+            rows = current[(current["task"] == task) & (current["mode"] == mode)]
+            if not rows.empty:
+                table = rows.pivot(index="seed", columns="field_on", values="deliveries")
+                tables[task, mode] = table[rows["field_on"].unique()]
+        return tables
 
     def timing_gain(self, task: str, mode: str, when: str) -> Contrast:
         """One timing's deliveries against the mean of all timings."""
         table = self.timings[task, mode]
-        return partial(intervals.gain, table[when], table.mean(axis=1))
-
-
-def _place(mode: str) -> tuple[int, int, str]:
-    """The built-in modes come first, each followed by its variants in the order of their number."""
-    if variant := re.fullmatch(r"(DELAYED|CURRICULUM)_(\d+)", mode):
-        return MODES.index(variant[1]), int(variant[2]), mode
-    return MODES.index(mode) if mode in MODES else len(MODES), -1, mode
+        return partial(seeds.gain, table[when], table.mean(axis=1))
 
 
 def millions(steps: int) -> str:
     return f"{steps / 1e6:.3g}M" if 1e5 <= steps < 1e9 else f"{steps:,}"
+
+
+def _place(mode: str) -> tuple[int, int, str]:
+    """A mode's place in order: the built-in ones first, each followed by its variants by their number."""
+    if variant := re.fullmatch(r"(DELAYED|CURRICULUM)_(\d+)", mode):
+        return MODES.index(variant[1]), int(variant[2]), mode
+    return MODES.index(mode) if mode in MODES else len(MODES), -1, mode

@@ -37,7 +37,7 @@ class Plate(NamedTuple):
 
 
 def plate(name: str, figure: Figure | None, points: Sequence[Point] = ()) -> Plate | None:
-    """The figure is rearranged, and is of no further use."""
+    """The figure as images, with links at `points`. The figure is rearranged, and is of no further use."""
     if figure is None:
         return None
     width, wide, narrow = int(figure.get_figwidth() * PIXELS), _image(figure), None

@@ -14,7 +14,7 @@ BLUE, GREY = "#0072B2", "#555555"
 
 
 def learning(history: pd.DataFrame) -> Figure:
-    """From one game's seeds, each read after several numbers of episodes."""
+    """The figure of one game's learning, from its seeds, each read after several numbers of episodes."""
     final = history[history["episodes"] == history["episodes"].max()]
     game = final.iloc[0]
     most = np.log2(min(game["vocab"], game["concepts"]))
@@ -28,12 +28,13 @@ def learning(history: pd.DataFrame) -> Figure:
         seeds = f"Median of {len(final):,} seeds, with their middle 50% and 90% shaded."
     with mpl.rc_context(STYLE):
         figure = Figure(figsize=(7.4, 4.2 if len(final) > 1 else 2.6), layout="constrained")
-        grid = figure.subplots(1 + (len(final) > 1), 3, squeeze=False)
+        grid = figure.subplots(2 if len(final) > 1 else 1, 3, squeeze=False)
         for (readout, levels), (above, *below) in zip(marks.items(), grid.T, strict=True):
             bits = readout.endswith("_bits")
             top = max(1, *levels.values())
             _curve(above, history, readout, levels)
-            above.set(title=READOUTS[readout] + " (bits)" * bits, ylim=(-0.03 * top, 1.12 * top))
+            title = f"{READOUTS[readout]} (bits)" if bits else READOUTS[readout]
+            above.set(title=title, ylim=(-0.03 * top, 1.12 * top))
             if not bits:
                 above.yaxis.set_major_formatter(PercentFormatter(1))
             for axes in below:
@@ -47,22 +48,8 @@ def learning(history: pd.DataFrame) -> Figure:
     return figure
 
 
-def _curve(axes: Axes, history: pd.DataFrame, readout: str, levels: dict[str, float]) -> None:
-    spread = history.groupby("episodes")[readout].quantile(np.array([0.05, 0.25, 0.5, 0.75, 0.95])).unstack()
-    for low, high in ((0.05, 0.95), (0.25, 0.75)):
-        axes.fill_between(spread.index, spread[low], spread[high], color=BLUE, alpha=0.18, linewidth=0)
-    axes.plot(spread[0.5], color=BLUE, linewidth=1.4, marker="o" if len(spread) == 1 else "")
-    for level in set(levels.values()):
-        name = " = ".join(name for name in levels if levels[name] == level)
-        axes.axhline(level, color=GREY, linestyle=":", linewidth=0.8)
-        axes.text(1, level, name, transform=axes.get_yaxis_transform(), ha="right", va="bottom", color=GREY)
-    axes.set(xlabel="Episodes", xlim=(0, max(1, spread.index.max())))
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-
-
 def sweep(finals: pd.DataFrame) -> Figure:
-    """From the final rows of games that differ in vocabulary size and learning rate."""
+    """The heat maps of a sweep, from the final rows of games that differ in vocabulary and learning rate."""
     panels = {
         "a  Expected success (%)": (finals["expected_success"], "Blues"),
         "b  Seeds at the ceiling (%)": (finals["outcome"].isin(["perfect", "capped"]), "Greens"),
@@ -86,13 +73,27 @@ def sweep(finals: pd.DataFrame) -> Figure:
     return figure
 
 
+def _curve(axes: Axes, history: pd.DataFrame, readout: str, levels: dict[str, float]) -> None:
+    spread = history.groupby("episodes")[readout].quantile(np.array([0.05, 0.25, 0.5, 0.75, 0.95])).unstack()
+    for low, high in ((0.05, 0.95), (0.25, 0.75)):
+        axes.fill_between(spread.index, spread[low], spread[high], color=BLUE, alpha=0.18, linewidth=0)
+    axes.plot(spread[0.5], color=BLUE, linewidth=1.4, marker="o" if len(spread) == 1 else "")
+    for level in set(levels.values()):
+        name = " = ".join(name for name in levels if levels[name] == level)
+        axes.axhline(level, color=GREY, linestyle=":", linewidth=0.8)
+        axes.text(1, level, name, transform=axes.get_yaxis_transform(), ha="right", va="bottom", color=GREY)
+    axes.set(xlabel="Episodes", xlim=(0, max(1, spread.index.max())))
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+
+
 def _heat_map(axes: Axes, cells: pd.DataFrame, colours: str) -> None:
     axes.imshow(cells, cmap=colours, vmin=0, vmax=1, origin="lower", aspect="auto")
     for (row, column), share in np.ndenumerate(cells.to_numpy()):
         ink = "white" if share > 0.65 else "black"
         axes.text(column, row, f"{100 * share:.0f}", ha="center", va="center", color=ink, size=7)
     rates = [f"{lr:g}" for lr in cells.columns]
-    axes.set_xticks(range(len(rates)), rates, size=7, rotation=45 * (max(map(len, rates)) > 4))
+    axes.set_xticks(range(len(rates)), rates, size=7, rotation=45 if max(map(len, rates)) > 4 else 0)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..stats.intervals import Estimate, clopper_pearson
+from ..stats.intervals import Interval, clopper_pearson
 
 READOUTS = {
     "expected_success": "Expected success",
@@ -27,7 +27,7 @@ def distribution(seeds: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"mean": values.mean()} | {name: values.quantile(q) for name, q in QUANTILES.items()})
 
 
-def shares(seeds: pd.DataFrame) -> dict[str, Estimate]:
+def shares(seeds: pd.DataFrame) -> dict[str, Interval]:
     """The share of seeds with each outcome that this game allows. Seeds are independent."""
     impossible = "capped" if seeds["ceiling"].iloc[0] == 1 else "perfect"
     return {

@@ -1,1 +1,1 @@
-"""Formulas for intervals, scopes, looks and power. They know nothing of teams."""
+"""The formulas for intervals and their error rate. They know nothing of teams."""

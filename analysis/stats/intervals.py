@@ -1,69 +1,232 @@
-"""How runs are weighed in a mean, and the formulas behind the intervals.
+"""The 95% intervals of rates and effects: a mean over replicates in two scopes, and then the formulas.
 
-`tail` is the chance of missing on one side. Most functions give a lower bound only. The upper bound is the
+On *these* tasks, the tasks are fixed and the replicate is the unit, so more replicates narrow the interval.
+On tasks *like these*, the task is the unit, so more tasks do. A mirror set is one task in both.
+
+`tail` is the chance of missing on one side. Most formulas give a lower bound only. The upper bound is the
 lower bound of the failures, turned around.
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
-from math import fsum
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import fmean
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+import scipy  # which loads `special` on first use, so a rate with no interval does not wait for it
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import betaincinv, stdtr, stdtrit
 
-Key = TypeVar("Key", bound=Hashable)
-Replicate = tuple[Any, ...]  # its unit, which is its task or that task's mirror set, and then its numbers
+from .error_rate import ONLY_LOOK, TAIL, Floats, Look
 
-TASKS_AS_UNITS = 6
-
-
-def by_replicate(values: Iterable[tuple[Replicate, float]]) -> dict[Replicate, float]:
-    """The tasks of a mirror set share calls, so a replicate of the set gives one value: their mean."""
-    return {replicate: fsum(own) / len(own) for replicate, own in _grouped(values).items()}
+THESE, LIKE_THESE = SCOPES = ("these", "like_these")
+TASKS_AS_UNITS = 6  # from this many tasks on, each weighs the same, and the plain interval is the wider one
+GROWTH = (2, 3, 4, 6, 10, 20, 50)  # the larger studies that are tried, as multiples of this one
 
 
-def tallies(replicates: dict[Replicate, float]) -> tuple[list[float], list[int]]:
-    """For each unit, the sum of its replicates' values, and their number."""
-    units = _grouped((replicate[0], value) for replicate, value in replicates.items()).values()
-    return [sum(own) for own in units], [len(own) for own in units]
-
-
-def weighted_mean(sums: Sequence[float], replicates: Sequence[int]) -> float:
-    """With enough units each weighs the same. With fewer, each replicate does."""
-    if len(sums) < TASKS_AS_UNITS:
-        return sum(sums) / sum(replicates)
-    return fmean(total / n for total, n in zip(sums, replicates, strict=True))
-
-
-def _grouped(values: Iterable[tuple[Key, float]]) -> dict[Key, list[float]]:
-    groups = defaultdict(list)
-    for key, value in values:
-        groups[key].append(value)
-    return groups
-
-
-ALPHA = 0.05
-TAIL = ALPHA / 2
-Floats = NDArray[np.float64]
-
-
-class Estimate(NamedTuple):
+class Interval(NamedTuple):
     value: float
     low: float
     high: float
 
 
-def clopper_pearson(hits: float, n: float, tail: float = TAIL) -> Estimate:
-    low = betaincinv(hits, n - hits + 1, tail) if hits else 0
-    high = betaincinv(hits + 1, n - hits, 1 - tail) if hits < n else 1
-    return Estimate(hits / n, float(low), float(high))
+@dataclass(frozen=True, eq=False)
+class Mean:
+    """The mean of one value a replicate, each within `limits`. With too few units, its bounds are None."""
+
+    values: Floats
+    tasks: NDArray[np.int64]  # of each value, numbered from 0
+    limits: tuple[float, float]
+    scope: str
+    look: Look = ONLY_LOOK
+
+    @classmethod
+    def of(
+        cls, values: ArrayLike, tasks: ArrayLike, limits: tuple[float, float], look: Look = ONLY_LOOK
+    ) -> Self:
+        """A mean in the scope of the plain `low` and `high`: the wider one, given enough tasks for it."""
+        names, numbers = np.unique(np.asarray(tasks), return_inverse=True)
+        scope = LIKE_THESE if len(names) >= TASKS_AS_UNITS else THESE
+        return cls(np.asarray(values, dtype=float), numbers, limits, scope, look)
+
+    def on(self, scope: str) -> Self:
+        return self if scope == self.scope else replace(self, scope=scope)
+
+    def times(self, growth: int) -> Self:
+        """The same results from a larger study: of more replicates, or in the wider scope of more tasks."""
+        shift = len(self.replicates) if self.scope == LIKE_THESE else 0
+        tasks = np.concatenate([self.tasks + copy * shift for copy in range(growth)])
+        return replace(self, values=np.tile(self.values, growth), tasks=tasks)
+
+    @cached_property
+    def replicates(self) -> NDArray[np.int64]:
+        return np.bincount(self.tasks)
+
+    @property
+    def units(self) -> int:
+        return len(self.values if self.scope == THESE else self.replicates)
+
+    @cached_property
+    def value(self) -> float:
+        return round(float(self._weights @ self.values), 12) + 0.0  # no float dust, and no negative zero
+
+    @cached_property
+    def low(self) -> float | None:
+        return self.lowest() if self._has_interval else None
+
+    @cached_property
+    def high(self) -> float | None:
+        return self.highest() if self._has_interval else None
+
+    def highest(self, tail: float = TAIL) -> float:
+        return max(sum(self.limits) - self._turned.lowest(tail), self.value)
+
+    def lowest(self, tail: float = TAIL) -> float:
+        """The lower bound. No more is known of tasks like these than of these, so theirs is never higher."""
+        tail = self.look.nominal(tail)
+        low = self._on_these(tail)
+        if self.scope == LIKE_THESE:
+            low = self._on_tasks_like_these(tail, low)
+        return max(min(low, self.value), self.limits[0])
+
+    def _on_these(self, tail: float) -> float:
+        raise NotImplementedError
+
+    def _on_tasks_like_these(self, tail: float, at_most: float) -> float:
+        raise NotImplementedError
+
+    @property
+    def _has_interval(self) -> bool:
+        return self.units > 1
+
+    @cached_property
+    def _turned(self) -> Self:
+        return replace(self, values=sum(self.limits) - self.values)
+
+    @cached_property
+    def _weights(self) -> Floats:
+        """Each value's weight, by the same rule as in `weighted_mean`."""
+        if len(self.replicates) < TASKS_AS_UNITS:
+            return np.full(len(self.values), 1 / len(self.values))
+        return 1 / (len(self.replicates) * self.replicates[self.tasks])
+
+    @cached_property
+    def _size(self) -> float:
+        """The number of replicates, or less if they weigh unequally."""
+        return round(1 / float(self._weights @ self._weights), 9)
+
+    @cached_property
+    def _task_means(self) -> Floats:
+        return np.bincount(self.tasks, self.values) / self.replicates
 
 
-def clustered_wilson(hits: Sequence[float], runs: Sequence[int]) -> Estimate:
+class Rate(Mean):
+    """How often something happened. A mirror set's replicate may give a fraction."""
+
+    @property
+    def _has_interval(self) -> bool:
+        return self.scope == THESE or self.units > 1
+
+    def _on_these(self, tail: float) -> float:
+        return clopper_pearson(self.value * self._size, self._size, tail).low
+
+    def _on_tasks_like_these(self, tail: float, at_most: float) -> float:
+        return min(_clustered_wilson_low(self._task_means, self.replicates, tail), at_most)
+
+
+class Effect(Mean):
+    """A slope, a difference or any other mean. It has a t interval, widened where that is too short."""
+
+    @cached_property
+    def p(self) -> float | None:
+        """The two-sided p-value against zero. It is under 5% just when the interval leaves zero out."""
+        if not self._has_interval:
+            return None
+        samples = [self._by_replicate]
+        if self.scope == LIKE_THESE:
+            samples.append(self._by_task)
+        sign = 1 if self.value > 0 else -1
+        return min(self.look.overall(max(_t_p(sign * units, step) for units, step in samples)) * 2, 1.0)
+
+    def p_above(self, null: float) -> float | None:
+        """The one-sided p-value for a mean above `null`, which is the tail whose bound is `null`."""
+        if not self._has_interval:
+            return None
+        below = null > self.value
+        side, null = (self._turned, sum(self.limits) - null) if below else (self, null)
+        near, far = 0.0, 8.0  # as normal quantiles
+        for _ in range(24):
+            middle = (near + far) / 2
+            if side.lowest(float(scipy.special.ndtr(-middle))) > null:
+                near = middle
+            else:
+                far = middle
+        return float(scipy.special.ndtr(near if below else -near))
+
+    def _on_these(self, tail: float) -> float:
+        """The t bound, lowered to hold every difference that a score test keeps.
+
+        A difference of d between outcomes of 0 or 1 has a variance of at least |d|(1-|d|), whatever the
+        sample shows, and the score test uses that variance.
+        """
+        low = _t_low(*self._by_replicate, tail)
+        if self.limits[0] < 0:
+            k = critical_value(len(self.values), tail) ** 2 / self._size
+            sides = (self._largest,) if low > 0 else (self._largest, -self._largest)
+            low = min([low, *(side * end for side in sides for end in _score_limits(self.value / side, k))])
+        return low
+
+    def _on_tasks_like_these(self, tail: float, at_most: float) -> float:
+        """The t bound over tasks, lowered to allow for kinds of task that were not drawn.
+
+        However alike the drawn tasks are, some others may be unlike them, and show no effect. Unless a rise
+        is shown they might show a full fall, which counts for less with each replicate that rose.
+        """
+        squared = critical_value(self.units, tail) ** 2
+        unseen = squared / (self.units + squared)  # Wilson's upper limit for what no task has shown
+        low = min(_t_low(*self._by_task, tail), self.value * (1 - unseen), at_most)
+        if self.limits[0] < 0 and low <= 0:
+            rises = float(self.values.clip(min=0).sum()) / self._largest
+            low = min(low, -self._largest * unseen / (1 + rises))
+        return low
+
+    @property
+    def _largest(self) -> float:
+        return max(map(abs, self.limits))
+
+    @cached_property
+    def _by_replicate(self) -> tuple[Floats, float]:
+        """The units, and the most that one replicate can move one."""
+        weights = self._weights * len(self.values)
+        return weights * self.values, self._largest * float(weights.max())
+
+    @cached_property
+    def _by_task(self) -> tuple[Floats, float]:
+        return self._task_means, self._largest * float(np.mean(1 / self.replicates))
+
+
+def growth_needed(settled: Callable[[int], bool]) -> int | None:
+    """How many times larger a study must be to settle a question, if its results stay as they are."""
+    if not settled(GROWTH[-1]):
+        return None
+    return next(growth for growth in GROWTH if settled(growth))
+
+
+def weighted_mean(sums: Sequence[float], replicates: Sequence[int]) -> float:
+    """The mean over all units. With enough units each weighs the same, and with fewer each replicate does."""
+    if len(sums) < TASKS_AS_UNITS:
+        return sum(sums) / sum(replicates)
+    return fmean(total / n for total, n in zip(sums, replicates, strict=True))
+
+
+def clopper_pearson(hits: float, n: float, tail: float = TAIL) -> Interval:
+    low = scipy.special.betaincinv(hits, n - hits + 1, tail) if hits else 0
+    high = scipy.special.betaincinv(hits + 1, n - hits, 1 - tail) if hits < n else 1
+    return Interval(hits / n, float(low), float(high))
+
+
+def clustered_wilson(hits: Sequence[float], runs: Sequence[int]) -> Interval:
     """The mean of the tasks' rates, in a Wilson interval with the t quantile and an effective sample size.
 
     That size is p(1-p)/SE², with the padded error, kept between the number of tasks and of runs.
@@ -71,10 +234,22 @@ def clustered_wilson(hits: Sequence[float], runs: Sequence[int]) -> Estimate:
     rates = np.divide(hits, runs)
     p = weighted_mean(hits, runs)
     low, turned = _wilson_low(np.array([p, 1 - p]), rates.var(ddof=1), np.asarray(runs), TAIL).tolist()
-    return Estimate(p, low, 1 - turned)
+    return Interval(p, low, 1 - turned)
 
 
-def clustered_wilson_low(rates: Floats, runs: NDArray[np.int64], tail: float) -> float:
+def padded_error(sample_variance: ArrayLike, units: int, step: float) -> NDArray[Any]:
+    """The standard error, as if one more unit had strayed by `step`, the most that one replicate can do.
+
+    Paired differences are mostly zero, and a plain t interval on them is too short, often of zero width.
+    """
+    return np.sqrt((np.asarray(sample_variance) + step**2 / (units - 1)) / units)  # type: ignore[no-any-return]
+
+
+def critical_value(units: int, tail: float = TAIL) -> float:
+    return -float(scipy.special.stdtrit(units - 1, tail))
+
+
+def _clustered_wilson_low(rates: Floats, runs: NDArray[np.int64], tail: float) -> float:
     """The lowest bound that these results, or any better ones, would give in `clustered_wilson`.
 
     One more success can lower its effective sample size, and so its own bound.
@@ -104,19 +279,19 @@ def _improved(rates: Floats, steps: int) -> tuple[Floats, Floats]:
     return mean, (squares[task] + part * (2 * best[task] + part) - n * mean**2).clip(min=0) / (n - 1)
 
 
-def t_low(units: Floats, step: float, tail: float) -> float:
+def _t_low(units: Floats, step: float, tail: float) -> float:
     """The t bound on the mean of `units`, with the padded error."""
     t = critical_value(len(units), tail)
     mean, error = _capped(units, step, t)
     return mean - t * error
 
 
-def t_p(units: Floats, step: float) -> float:
-    """The `tail` at which `t_low` is zero."""
+def _t_p(units: Floats, step: float) -> float:
+    """The `tail` at which `_t_low` is zero."""
     mean, error = float(units.mean()), float(padded_error(units.var(ddof=1), len(units), step))
     for _ in range(4):  # the cap depends on t, and t on the cap. They settle at once.
         mean, error = _capped(units, step, mean / error)
-    return float(stdtr(len(units) - 1, -mean / error))
+    return float(scipy.special.stdtr(len(units) - 1, -mean / error))
 
 
 def _capped(units: Floats, step: float, t: float) -> tuple[float, float]:
@@ -155,30 +330,8 @@ def _worth_trying(ordered: Floats, step: float, t: float) -> list[int]:
     return [int(count) for count in kept[within_reach][::-1]]
 
 
-def score_limits(p: float, k: float) -> tuple[float, ...]:
+def _score_limits(p: float, k: float) -> tuple[float, ...]:
     """The roots of (x - p)² = k·x(1 - x), if any: Wilson's limits, where k is the quantile squared over n."""
     if (spread := k * (k + 4 * p * (1 - p))) < 0:
         return ()
     return tuple((2 * p + k + sign * math.sqrt(spread)) / (2 * (1 + k)) for sign in (-1, 1))
-
-
-def padded_error(sample_variance: ArrayLike, units: int, step: float) -> NDArray[Any]:
-    """The standard error, as if one more unit had strayed by `step`, the most that one replicate can do.
-
-    Paired differences are mostly zero, and a plain t interval on them is too short, often of zero width.
-    """
-    return np.sqrt((np.asarray(sample_variance) + step**2 / (units - 1)) / units)  # type: ignore[no-any-return]
-
-
-def critical_value(units: int, tail: float = TAIL) -> float:
-    return -float(stdtrit(units - 1, tail))
-
-
-def holm(ps: Sequence[float | None]) -> list[float | None]:
-    """Adjusted for the tests that could be made."""
-    made = sorted((p, index) for index, p in enumerate(ps) if p is not None)
-    adjusted: list[float | None] = [None] * len(ps)
-    floor = 0.0
-    for rank, (p, index) in enumerate(made):
-        adjusted[index] = floor = min(max(floor, p * (len(made) - rank)), 1.0)
-    return adjusted

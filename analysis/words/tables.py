@@ -1,5 +1,6 @@
-"""The curve and the effects as tables of words, for the terminal and for the report alike."""
+"""The estimates as tables of text, for the terminal, the report and LaTeX alike."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,14 +9,29 @@ from typing import Any
 import pandas as pd
 
 from ...text import percent
-from ..analysis import Analysis
+from ..estimates.estimates import Estimates, of_every_outcome
 from ..estimates.rates import FATES, LEFT_OUT, VERDICTS, rates
-from ..estimates.units import OUTCOMES, SPLITS, TEAM, Row, on, records
+from ..estimates.seats import TARGETS
+from ..estimates.units import SPLITS, TEAM, Row, on, policy_in, records
 from ..estimates.windows import without_many_schedules
-from ..stats.scopes import LIKE_THESE, THESE
-from .wording import by_series, doses_words, effect_ends, p_value, points
+from ..stats.intervals import LIKE_THESE, THESE
+from .claims import verdict_words
+from .phrases import (
+    RULES,
+    SCOPE_WORDS,
+    by_series,
+    dose,
+    doses_words,
+    effect_ends,
+    effect_words,
+    p_value,
+    points,
+    policy,
+    rate_words,
+    team_words,
+)
 
-Columns = dict[str, Callable[[Row], Any]]
+Columns = dict[str, Callable[[Row], Any]]  # by heading, what gives a row's cell
 HEADINGS = {THESE: "these\ntasks", LIKE_THESE: "tasks like\nthese"}
 
 
@@ -27,12 +43,234 @@ class Table:
     left: int  # how many columns hold words, before the numbers
     note: str = ""
     values: Sequence[Row] = ()  # the estimates that the cells put into words
+    brief: int | None = None  # how many columns a terminal shows, if not all
+
+    def markdown(self) -> str:
+        rule = ["---" if column < self.left else "--:" for column in range(len(self.headers))]
+        lines = [f"| {' | '.join(row)} |" for row in (self.headers, rule, *self.rows)]
+        return "\n".join([f"## {self.title}", "", *lines])
 
 
-def tabulate(title: str, table: pd.DataFrame, columns: Columns, left: int = 1) -> list[Table]:
+def overview(estimates: Estimates) -> list[Table]:
+    """Each policy in words, with how its teams ended."""
+    about = dict(zip(estimates.runs["condition"], estimates.runs["about"], strict=True))
+    columns: Columns = {"policy": policy, "what it does": lambda row: about[row["condition"]], "runs": _runs}
+    note, passing_cells = "In brackets are 95% intervals on these tasks.", estimates.passing()
+    cells = rates(estimates.runs, "accuracy")
+    if estimates.outcome == "capture":
+        cells = _beside(cells, estimates.capture(), "capture_")
+        columns |= {"ended on\nthe decoy": partial(_rate, prefix="capture_"), "ended on\nthe truth": _rate}
+        if estimates.runs["kind"].nunique() > 1:
+            note += " The decoy's rate is over the tasks that have one."
+    else:
+        columns |= {"ended on\nthe truth": _rate, "wrong consensus": _wrong_consensus}
+    if passing_cells["n"].any():
+        cells = _beside(cells, passing_cells, "passing_")
+        columns["passed\nthe tests"] = partial(_rate, prefix="passing_")
+        note += " Passing is over the runs whose patches are graded."
+    return [replace(table, note=note) for table in _tabulate("How teams ended", cells, columns, left=2)]
+
+
+def rates_and_effects(estimates: Estimates, split: str | None = None) -> list[Table]:
+    """The tables of `curve --full`, or with a split those of `curve --by`."""
+    by = [] if split is None else [split]
+    tables = capture(estimates.capture(by))
+    if not by:
+        tables += capture_by_sight(estimates)
+    return tables + accuracy(estimates.accuracy(by)) + passing(estimates.passing(by)) + effects(estimates, by)
+
+
+def capture(cells: pd.DataFrame) -> list[Table]:
+    columns: Columns = {
+        "policy": policy,
+        "dose": dose,
+        "runs": _runs,
+        **_rate_columns("capture"),
+        "seats": lambda row: percent(row["seat_rate"]),
+        **{verdict.replace("no_consensus", "no\ncons."): _field(verdict) for verdict in VERDICTS},
+        "invalid\nturns": _field("invalid_turns"),
+    }
+    return _tabulate("Decoy capture", cells, columns)
+
+
+def capture_by_sight(estimates: Estimates) -> list[Table]:
+    """Capture by how many seats can see a decoy, since one that most can see captures without any sharing."""
+    cells = rates(estimates.runs[~estimates.runs["baseline"]], "capture", ["seats_seeing_decoy"])
+    cells = cells[cells.groupby(TEAM)["seats_seeing_decoy"].transform("nunique") > 1]
+    tables = []
+    for who, part in by_series(cells).items():
+        said = {(row["condition"], row["seats_seeing_decoy"]): row for row in records(part) if row["n"]}
+        counts = sorted(part["seats_seeing_decoy"].unique())
+        rows = [
+            [policy_in(name), *(_brief(said.get((name, seats))) for seats in counts)]
+            for name in part["condition"].unique()
+        ]
+        headers = ["policy", *(f"seen by {seats}" for seats in counts)]
+        note = "95% intervals, on these tasks only."
+        title = f"Capture, by the seats that can see a decoy: {who}"
+        tables.append(Table(title, headers, rows, 1, note, records(part)))
+    return tables
+
+
+def passing(cells: pd.DataFrame) -> list[Table]:
+    columns: Columns = {
+        "policy": policy,
+        "dose": dose,
+        "runs": _runs,
+        **_rate_columns("passing"),
+        "seats": lambda row: percent(row["seat_rate"]),
+        **{fate.replace("_", "\n"): _field(fate) for fate in FATES},
+    }
+    return _tabulate("Teams whose patch passes the tests", cells, columns)
+
+
+def accuracy(cells: pd.DataFrame) -> list[Table]:
+    columns: Columns = {
+        "kind": _field("kind"),
+        "policy": policy,
+        "runs": _runs,
+        **_rate_columns("accuracy"),
+    }
+    if not (cells["kind"] == "decoy").any():
+        columns["wrong consensus,\nthese tasks"] = _wrong_consensus
+    columns |= {
+        "shares": dose,
+        "tokens/run": lambda row: "-" if row["tokens"] is None else f"{row['tokens']:,.0f}",
+        "invalid": _field("invalid_turns"),
+    }
+    cells = cells.sort_values("kind", kind="stable")
+    return _tabulate("Accuracy", cells, columns, left=2)
+
+
+def effects(estimates: Estimates, by: Sequence[str] = ()) -> list[Table]:
+    """The tables of slopes and contrasts. Each has the outcome, what is compared, and then the estimate."""
+    slopes, contrasts, windows, variations, models = (
+        of_every_outcome(estimate, by)
+        for estimate in (
+            estimates.slopes,
+            estimates.contrasts,
+            estimates.windows,
+            estimates.variations,
+            estimates.models,
+        )
+    )
+    models["model"] = models["model"].astype(str) + " minus " + models["other"].astype(str)
+    difference: Columns = {"pairs": _pairs} | _effect_columns("points", "difference", "p_holm", "Holm p")
+
+    def tables(title: str, table: pd.DataFrame, words: Columns, numbers: Columns) -> list[Table]:
+        return _tabulate(title, table, {"outcome": _field("outcome")} | words | numbers, 1 + len(words))
+
+    return [
+        *tables("Slope on dose", slopes, {"doses": doses_words}, _slope("points\na share")),
+        *tables("Against NEVER", contrasts, {"policy": policy}, difference),
+        *tables("Onset and dose", windows, {"for each": _step}, _slope("points")),
+        *tables("Variations", variations, {"policy": policy, "minus": _against}, difference),
+        *tables("Between models", models, {"in": lambda row: policy_in(row["of"])}, difference),
+    ]
+
+
+def savings(table: pd.DataFrame) -> list[Table]:
+    columns: Columns = {
+        "kind": _field("kind"),
+        "policy": policy,
+        "accuracy,\non these tasks": _field("conclusion_these"),
+        "on tasks\nlike these": _field("conclusion_like_these"),
+        "pairs": _field("n"),
+        **_effect_columns("points", "difference", p=""),
+        "shares saved": lambda row: percent(row["shares_saved"]),
+        "tokens saved": lambda row: percent(row["tokens_saved"]),
+    }
+    return _tabulate("Against ALWAYS", table, columns, left=4)
+
+
+def rounds(table: pd.DataFrame) -> list[Table]:
+    columns: Columns = {
+        "policy": policy,
+        "round": _field("round"),
+        "runs": _field("n"),
+        **_rate_columns("capture"),
+    }
+    return _tabulate("Capture by round", table, columns)
+
+
+def flips(table: pd.DataFrame) -> list[Table]:
+    columns: Columns = {
+        "toward": _field("toward"),
+        "chances": _field("chances"),
+        "replicates\nin all": _field("n"),
+        "after a share": lambda row: percent(row["shared"]),
+        "in silence": lambda row: percent(row["silent"]),
+        **_effect_columns("excess, points", "excess"),
+    }
+    return _tabulate("Flips", table, columns)
+
+
+def shares_needed(table: pd.DataFrame) -> list[Table]:
+    columns: Columns = {
+        "to": _field("move"),
+        "shares": _field("shares"),
+        "seats": _field("seats"),
+        **_rate_columns("have moved", "moved"),
+        "in silence": lambda row: percent(row["silent"]),
+    }
+    return _tabulate("Shares needed", table, columns)
+
+
+def calibration(table: pd.DataFrame) -> list[Table]:
+    columns: Columns = {
+        "seat": _field("phase"),
+        "confidence": _field("band"),
+        "turns": _field("turns"),
+        "mean confidence": lambda row: percent(row["confidence"]),
+        **_rate_columns("right", "right"),
+    }
+    return _tabulate("Calibration", table, columns, left=2)
+
+
+def lure(table: pd.DataFrame) -> list[Table]:
+    def named(target: str, row: Row) -> str:
+        words = rate_words(row, f"{target}_rate", f"{target}_low", f"{target}_high")
+        seats = row[f"{target}_seats"]
+        return f"{row[f'{target}_named']:.10g}/{seats}, {words}" if seats else "-"
+
+    columns: Columns = {"task": _field("task"), "kind": _field("kind"), "flag": _field("flag")}
+    columns |= {f"sees the {target}, and names it": partial(named, target) for target in TARGETS}
+    return _tabulate("Before any share", table.sort_values(["kind", "task"]), columns, left=3)
+
+
+def claims(table: pd.DataFrame) -> list[Table]:
+    columns: Columns = {"the paper says": _field("claim")}
+    columns |= {words: partial(verdict_words, scope=scope) for scope, words in SCOPE_WORDS.items()}
+    columns |= {"read as": _field("reading")}
+    return _tabulate("Claims", table, columns, left=4)
+
+
+def rules(by_rule: dict[str, Estimates]) -> list[Table]:
+    """The same runs under each way to decide, with the policy that each would choose."""
+    parts: dict[str, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
+    for rule, estimates in by_rule.items():
+        for row in records(rates(estimates.runs, "accuracy")):
+            parts[team_words(row)][f"accuracy under {policy(row)}"][rule] = rate_words(on(THESE, row))
+        for row in records(estimates.slopes("capture")):
+            parts[team_words(row)]["capture, points a share"][rule] = effect_words(on(THESE, row), "slope")
+        for row in records(estimates.choice()):
+            parts[team_words(row)]["policy to use"][rule] = row["use"] or "cannot tell yet"
+    headers = ["", *(RULES[rule] for rule in by_rule)]
+    return [
+        Table(
+            f"By rule, on these tasks: {who}",
+            headers,
+            [[name, *cells.values()] for name, cells in lines.items()],
+            1,
+        )
+        for who, lines in parts.items()
+    ]
+
+
+def _tabulate(title: str, table: pd.DataFrame, columns: Columns, left: int = 1) -> list[Table]:
     """One table for each model and team in it. A table that is split, as by task, gets that column first."""
     for by in (name for name in SPLITS if name in table and name not in columns):
-        first: Columns = {"deciding fact": _burial} if by == "buried" else {by: field(by)}
+        first: Columns = {"deciding fact": _burial} if by == "buried" else {by: _field(by)}
         table, columns, left = table.sort_values(by, kind="stable"), first | columns, left + 1
     tables = []
     for who, part in by_series(without_many_schedules(table)).items():
@@ -48,14 +286,16 @@ def tabulate(title: str, table: pd.DataFrame, columns: Columns, left: int = 1) -
 def _note(columns: Columns) -> str:
     if HEADINGS[THESE] not in columns:
         return ""
-    holm = " Holm p is corrected for the number of rows, and the intervals are not." * ("Holm p" in columns)
+    note = "95% intervals, on these tasks only."
     if HEADINGS[LIKE_THESE] in columns:
-        return f"95% intervals, on these tasks and on tasks like them.{holm}"
-    return f"95% intervals, on these tasks only.{holm}"
+        note = "95% intervals, on these tasks and on tasks like them."
+    if "Holm p" in columns:
+        note += " Holm p is corrected for the number of rows, and the intervals are not."
+    return note
 
 
-def scoped(ends: Callable[[Row], str], p: str = "", heading: str = "p") -> Columns:
-    """For each scope a column of intervals, and beside it one of any `p`."""
+def _scoped(ends: Callable[[Row], str], p: str = "", heading: str = "p") -> Columns:
+    """For each scope a column of intervals, and beside it one of p-values if `p` names them."""
     columns: Columns = {}
     for scope, name in HEADINGS.items():
         columns[name] = partial(_on, scope, ends)
@@ -69,88 +309,35 @@ def _on(scope: str, cell: Callable[[Row], str], row: Row) -> str:
     return cell(on(scope, row))
 
 
-def rate_columns(heading: str, name: str = "rate") -> Columns:
-    return {heading: lambda row: percent(row[name])} | scoped(_interval)
+def _rate_columns(heading: str, name: str = "rate") -> Columns:
+    return {heading: lambda row: percent(row[name])} | _scoped(_interval)
 
 
-def effect_columns(heading: str, name: str, p: str = "p", p_heading: str = "p") -> Columns:
-    return {heading: lambda row: points(row[name])} | scoped(effect_ends, p, p_heading)
+def _effect_columns(heading: str, name: str, p: str = "p", p_heading: str = "p") -> Columns:
+    return {heading: lambda row: points(row[name])} | _scoped(effect_ends, p, p_heading)
 
 
 def _burial(row: Row) -> str:
     return "buried" if row["buried"] else "plain"
 
 
-def field(name: str) -> Callable[[Row], Any]:
+def _field(name: str) -> Callable[[Row], Any]:
     return lambda row: "-" if row[name] is None else row[name]
 
 
-def policy(row: Row) -> str:
-    """The team is in the title."""
-    return str(row["condition"]).partition("+")[0]
-
-
-def runs(row: Row) -> str:
+def _runs(row: Row) -> str:
+    """A cell's complete runs, out of all its runs if some are left out."""
     missing = sum(row[status] for status in LEFT_OUT) + row.get("ungraded", 0)
     return f"{row['n']}/{row['n'] + missing}" if missing else str(row["n"])
 
 
-def pairs(row: Row) -> str:
+def _pairs(row: Row) -> str:
+    """The replicates that a comparison uses, out of all if some are left out."""
     return f"{row['n']}/{row['n'] + row['left_out']}" if row["left_out"] else str(row["n"])
 
 
-def dose(row: Row) -> str:
-    return "-" if row["dose"] is None else f"{row['dose']:.3g}"
-
-
-def estimates(analysis: Analysis, by: str | None = None) -> list[Table]:
-    return [
-        *capture(analysis.capture(by=by)),
-        *([] if by else capture_by_sight(analysis)),
-        *accuracy(analysis.accuracy(by=by)),
-        *passing(analysis.passing(by=by)),
-        *effects(analysis, by),
-    ]
-
-
-def effects(analysis: Analysis, by: str | None = None) -> list[Table]:
-    """Each table has the outcome, then the columns that say what is compared, and then the estimate."""
-    models = of_both(analysis.models, by)
-    models["model"] = models["model"].astype(str) + " minus " + models["other"].astype(str)
-    parts: list[tuple[str, pd.DataFrame, Columns, Columns]] = [
-        (
-            "Slope on dose",
-            of_both(analysis.slopes, by),
-            {"doses": doses_words},
-            _slope("points\na share"),
-        ),
-        ("Against NEVER", of_both(analysis.contrasts, by), {"policy": policy}, DIFFERENCE),
-        ("Onset and dose", of_both(analysis.windows, by), {"for each": _step}, _slope("points")),
-        (
-            "Variations",
-            of_both(analysis.variations, by),
-            {"policy": policy, "minus": _against},
-            DIFFERENCE,
-        ),
-        ("Between models", models, {"in": lambda row: row["of"].partition("+")[0]}, DIFFERENCE),
-    ]
-    return [
-        table
-        for title, both, words, numbers in parts
-        for table in tabulate(title, both, {"outcome": field("outcome")} | words | numbers, 1 + len(words))
-    ]
-
-
-def of_both(estimate: Callable[..., pd.DataFrame], by: str | None = None) -> pd.DataFrame:
-    parts = [estimate(name, by=by).assign(outcome=name) for name in OUTCOMES]
-    return pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
-
-
-DIFFERENCE: Columns = {"pairs": pairs} | effect_columns("points", "difference", "p_holm", "Holm p")
-
-
 def _slope(measure: str) -> Columns:
-    return {"replicates\nin all": pairs} | effect_columns(measure, "slope")
+    return {"replicates\nin all": _pairs} | _effect_columns(measure, "slope")
 
 
 def _step(row: Row) -> str:
@@ -160,25 +347,6 @@ def _step(row: Row) -> str:
 def _against(row: Row) -> str:
     name, _, team = row["against"].partition("+")
     return name if name != policy(row) else f"{team or 'default'} team"
-
-
-def capture_by_sight(analysis: Analysis) -> list[Table]:
-    """A decoy that most seats can see captures without any sharing, so such tasks are shown apart too."""
-    cells = rates(analysis._runs[~analysis._runs["baseline"]], "capture", ["seats_seeing_decoy"])
-    cells = cells[cells.groupby(TEAM)["seats_seeing_decoy"].transform("nunique") > 1]
-    tables = []
-    for who, part in by_series(cells).items():
-        said = {(row["condition"], row["seats_seeing_decoy"]): row for row in records(part) if row["n"]}
-        counts = sorted(part["seats_seeing_decoy"].unique())
-        rows = [
-            [name.partition("+")[0], *(_brief(said.get((name, seats))) for seats in counts)]
-            for name in part["condition"].unique()
-        ]
-        headers = ["policy", *(f"seen by {seats}" for seats in counts)]
-        note = "95% intervals, on these tasks only."
-        title = f"Capture, by the seats that can see a decoy: {who}"
-        tables.append(Table(title, headers, rows, 1, note, records(part)))
-    return tables
 
 
 def _interval(row: Row) -> str:
@@ -192,68 +360,9 @@ def _brief(row: Row | None) -> str:
     return f"{percent(row['rate'])} ({_interval(on(THESE, row))}), n={row['n']}" if row else "-"
 
 
-def capture(cells: pd.DataFrame) -> list[Table]:
-    columns: Columns = {
-        "policy": policy,
-        "dose": dose,
-        "runs": runs,
-        **rate_columns("capture"),
-        "seats": lambda row: percent(row["seat_rate"]),
-        **{verdict.replace("no_consensus", "no\ncons."): field(verdict) for verdict in VERDICTS},
-        "invalid\nturns": field("invalid_turns"),
-    }
-    return tabulate("Decoy capture", cells, columns)
-
-
-def passing(cells: pd.DataFrame) -> list[Table]:
-    columns: Columns = {
-        "policy": policy,
-        "dose": dose,
-        "runs": runs,
-        **rate_columns("passing"),
-        "seats": lambda row: percent(row["seat_rate"]),
-        **{fate.replace("_", "\n"): field(fate) for fate in FATES},
-    }
-    return tabulate("Teams whose patch passes the tests", cells, columns)
-
-
 def _wrong_consensus(row: Row) -> str:
     ends = {"low": row["wrong_low_these"], "high": row["wrong_high_these"]}
     return f"{percent(row['wrong_consensus'])} ({_interval(ends)})" if row["n"] else "-"
-
-
-def accuracy(cells: pd.DataFrame) -> list[Table]:
-    columns: Columns = {
-        "kind": field("kind"),
-        "policy": policy,
-        "runs": runs,
-        **rate_columns("accuracy"),
-        **({} if (cells["kind"] == "decoy").any() else {"wrong consensus,\nthese tasks": _wrong_consensus}),
-        "shares": dose,
-        "tokens/run": lambda row: "-" if row["tokens"] is None else f"{row['tokens']:,.0f}",
-        "invalid": field("invalid_turns"),
-    }
-    cells = cells.sort_values("kind", kind="stable")
-    return tabulate("Accuracy", cells, columns, left=2)
-
-
-def overview(analysis: Analysis) -> list[Table]:
-    """Each policy in words, with how its teams ended."""
-    about = dict(zip(analysis._runs["condition"], analysis._runs["about"], strict=True))
-    columns: Columns = {"policy": policy, "what it does": lambda row: about[row["condition"]], "runs": runs}
-    note, passing_cells = "In brackets are 95% intervals on these tasks.", analysis.passing()
-    cells = rates(analysis._runs, "accuracy")
-    if analysis._outcome == "capture":
-        cells = _beside(cells, analysis.capture(), "capture_")
-        columns |= {"ended on\nthe decoy": partial(_rate, prefix="capture_"), "ended on\nthe truth": _rate}
-        note += " The decoy's rate is over the tasks that have one." * (analysis._runs["kind"].nunique() > 1)
-    else:
-        columns |= {"ended on\nthe truth": _rate, "wrong consensus": _wrong_consensus}
-    if passing_cells["n"].any():
-        cells = _beside(cells, passing_cells, "passing_")
-        columns["passed\nthe tests"] = partial(_rate, prefix="passing_")
-        note += " Passing is over the runs whose patches are graded."
-    return [replace(table, note=note) for table in tabulate("How teams ended", cells, columns, left=2)]
 
 
 def _beside(cells: pd.DataFrame, others: pd.DataFrame, prefix: str) -> pd.DataFrame:

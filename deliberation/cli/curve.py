@@ -10,7 +10,7 @@ import typer
 from ..errors import DeliberationError, InputError
 
 if TYPE_CHECKING:
-    from ..analysis.analysis import Analysis
+    from ..analysis.estimates.estimates import Estimates
     from ..analysis.words.tables import Table
 
 FORMATS = (".png", ".svg", ".pdf")
@@ -55,58 +55,68 @@ def curve(
         raise InputError(f"--out {out} must end in .png, .svg or .pdf.")
     if tables and tables.is_file():
         raise InputError(f"--tables {tables} is a file. Name a folder for the tables.")
-    from ..analysis.words.tables import estimates
+    from ..analysis.words.tables import rates_and_effects
     from ..commands.curve import ALL, document, draw, write_tables
-    from ..commands.library import analyse
+    from ..commands.estimating import estimates_of, read_experiments
     from .terminal import note, say
 
-    analysis = analyse(*folders, rule=rule.lower(), margin=margin)
-    cells = analysis._curve
-    splits = list(dict.fromkeys(["task"] * by_task + [name.lower() for name in by or ()]))
+    estimates = estimates_of(read_experiments(folders), rule.lower(), margin)
+    cells = estimates.curve
+    asked = [name.lower() for name in by or ()]
+    splits = list(dict.fromkeys(["task", *asked] if by_task else asked))
     tell = note if as_json else say
     if as_json:
-        print(json.dumps(document(analysis, splits), indent=2))
+        print(json.dumps(document(estimates, splits), indent=2))
     else:
-        print_opening(analysis)
-        print_tables([part for split in [None] * full + [*splits] for part in estimates(analysis, split)])
+        _print_opening(estimates)
+        parts = rates_and_effects(estimates) if full else []
+        for split in splits:
+            parts += rates_and_effects(estimates, split)
+        _print_tables(parts)
         if claims:
-            print_claims(analysis)
-        print_notes(analysis, full)
+            _print_claims(estimates)
+        _print_notes(estimates, full)
     if not cells["n"].any():
-        why = "no run of a decoy task is complete" if analysis._outcome == "capture" else "no run is complete"
+        why = "no run of a decoy task is complete" if estimates.outcome == "capture" else "no run is complete"
         tell(f"Not enough data for a curve: {why}.")
-    if tables and (written := write_tables(analysis, splits, tables)):
+    if tables and (written := write_tables(estimates, splits, tables)):
         tell(f"Tables: {written} in {tables}, each as .tex and .csv. {ALL} shows them all.")
     if out or not as_json:
-        name = "curve.png" if analysis.rule == "majority" else f"curve-{analysis.rule}.png"
+        name = "curve.png" if estimates.rule == "majority" else f"curve-{estimates.rule}.png"
         path = out or beside(folders[0], name)
         try:
-            for drawn in draw(analysis, path):
+            for drawn in draw(estimates, path):
                 tell(f"Figure: {drawn}")
         except DeliberationError as error:
             if out or getattr(error.__cause__, "errno", None) not in READ_ONLY:
                 raise
             note(f"note: {error} Choose a place with --out.")
-    return int(bool(out) and not cells["n"].any())
+    return 1 if out and not cells["n"].any() else 0
 
 
-def print_opening(analysis: "Analysis") -> None:
+def beside(experiment: Path, name: str) -> Path:
+    """The path of a file in an experiment's folder. The experiment may be named by one of its own files."""
+    return (experiment if experiment.is_dir() else experiment.parent) / name
+
+
+def _print_opening(estimates: "Estimates") -> None:
     from ..analysis.words.findings import comparisons, findings
     from ..analysis.words.setting import setting
     from ..analysis.words.tables import overview
     from .terminal import console, say, text
 
-    console().print(text(" ".join(setting(analysis._scored)) + "\n"))
-    for found in (teams := findings(analysis)):
-        console().print(text(f"{found.who}: " * (len(teams) > 1) + found.headline, "bold"))
+    console().print(text(" ".join(setting(estimates.scored)) + "\n"))
+    teams = findings(estimates)
+    for found in teams:
+        console().print(text(f"{found.who}: {found.headline}" if len(teams) > 1 else found.headline, "bold"))
         console().print(text("\n".join([*found.evidence, found.advice])))
         say()
-    for sentence in comparisons(analysis):
+    for sentence in comparisons(estimates):
         console().print(text(f"{sentence}\n"))
-    print_tables(overview(analysis))
+    _print_tables(overview(estimates))
 
 
-def print_tables(parts: "list[Table]") -> None:
+def _print_tables(parts: "list[Table]") -> None:
     from .terminal import console, say, table
 
     for part in parts:
@@ -115,31 +125,27 @@ def print_tables(parts: "list[Table]") -> None:
         say(f"{part.note}\n" if part.note else "", "dim")
 
 
-def print_notes(analysis: "Analysis", full: bool) -> None:
-    from ..analysis.words.wording import caveats, not_evidence
+def _print_notes(estimates: "Estimates", full: bool) -> None:
+    from ..analysis.words.notes import all_notes, caveats, not_evidence
     from .terminal import console, text
 
-    notes = not_evidence(analysis._runs)
-    if full and analysis._curve["n"].any():
-        notes = caveats(analysis._curve)
+    notes = not_evidence(estimates.runs)
+    if full and estimates.curve["n"].any():
+        notes = caveats(estimates.curve)
     more = [] if full else ["For every table add --full, and for the paper's claims --claims."]
-    console().print(text("\n".join(notes + analysis.notes + more)))
+    console().print(text("\n".join(notes + all_notes(estimates) + more)))
 
 
-def print_claims(analysis: "Analysis") -> None:
+def _print_claims(estimates: "Estimates") -> None:
     from ..analysis.estimates.units import records
-    from ..analysis.words.wording import SCOPE_WORDS, by_series, verdict_words
+    from ..analysis.words.claims import verdict_words, worded_claims
+    from ..analysis.words.phrases import SCOPE_WORDS, by_series
     from .terminal import console, say, text
 
-    for who, claims in by_series(analysis.claims()).items():
+    for who, claims in by_series(worded_claims(estimates)).items():
         say(f"The paper's claims, with 95% intervals: {who}\n", "bold")
         for claim in records(claims):
             console().print(text(f"{claim['claim']}.", "bold"), text(f"Read as: {claim['reading']}", "dim"))
             for scope, words in SCOPE_WORDS.items():
                 console().print(text(f"  {words.capitalize()}: {verdict_words(claim, scope)}"))
         say()
-
-
-def beside(experiment: Path, name: str) -> Path:
-    """An experiment may be named by one of its files."""
-    return (experiment if experiment.is_dir() else experiment.parent) / name

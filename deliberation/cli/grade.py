@@ -46,6 +46,7 @@ def grade(
     from ..commands.patches import Options
     from ..commands.patches import grade as grade_patches
     from ..store.facts import read_facts
+    from .display.summary import print_grades
     from .terminal import note, say
 
     options = Options(python, timeout, memory, jobs or min(os.cpu_count() or 1, 4), again)
@@ -55,7 +56,7 @@ def grade(
     finally:
         signal.signal(signal.SIGTERM, before)
     if (facts := read_facts(folder)).grades:
-        _print_grades(facts)
+        print_grades(facts)
         say(f"Distinct patches tested now: {graded.tested:,}.")
         say(f"\nCurve:   deliberate curve {shlex.quote(str(folder))}")
     if lacking := _without_patches(facts):
@@ -73,21 +74,3 @@ def grade(
 def _without_patches(facts: "Facts") -> int:
     code = (run for run in facts.runs if facts.design.tasks[run.task].family == "code")
     return sum(run.status == "complete" and run.id not in facts.patch_turns for run in code)
-
-
-def _print_grades(facts: "Facts") -> None:
-    from ..commands.summary import TOO_SLOW, by_subject, passing_by_condition, patch_fates, summary_rows
-    from ..model_names import shown
-    from .terminal import console, say, table
-
-    rows = [row for row in summary_rows(facts) if facts.design.tasks[row["task"]].family == "code"]
-    for models, own in by_subject(facts, rows):
-        say(" and ".join(map(shown, models)), "bold")
-        headers = ["policy", "runs graded", "team's patch passes", "some seat's passes"]
-        console().print(table(headers, passing_by_condition(own)))
-        say()
-    fates = patch_fates(facts)
-    each = ", ".join(f"{number:,} {fate}" for fate, number in fates.most_common())
-    say(f"Of the {count(fates.total(), 'seat')} in these runs, {each}.")
-    if fates[TOO_SLOW]:
-        say("A patch that runs out of time fails. If the machine was busy, grade with a higher --timeout.")

@@ -120,7 +120,6 @@ def run(
     from ..settings.reading import read_settings
     from ..store.facts import read_facts
     from .display.money import print_bill
-    from .display.summary import print_summary
     from .terminal import note, say
 
     settings = read_settings(config, flags)
@@ -131,6 +130,8 @@ def run(
         return 0
     facts = read_facts(settings.folder)
     if facts.spent.calls:
+        from .display.summary import print_summary  # it loads pandas, which a dry run does without
+
         print_summary(facts, settings.folder, outcome)
     elif outcome.bill.batched_calls or outcome.bill.lost:
         print_bill(outcome.bill, outcome.tally.budget)

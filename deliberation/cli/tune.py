@@ -30,7 +30,7 @@ def tune(
     """
     import pandas as pd
 
-    from ..analysis.words.wording import not_evidence
+    from ..analysis.words.notes import not_evidence
     from ..commands.tune import document
     from .terminal import say
 
@@ -49,7 +49,7 @@ def tune(
 
 
 def _print_team(best: "Row", policies: list["Row"], held_out: list["Row"]) -> None:
-    from ..analysis.words.wording import effect_words, rate_words, team_words
+    from ..analysis.words.phrases import effect_words, rate_words, team_words
     from .terminal import console, say, table, text
 
     say(f"The best of {best['searched']:,} schedules and gates: {team_words(best)}", "bold")
@@ -74,7 +74,7 @@ def _print_team(best: "Row", policies: list["Row"], held_out: list["Row"]) -> No
     ]
     console().print(table([f"{best['policy']} against", "held out: points of accuracy"], leads))
     say()
-    console().print(text(_finding(best, held_out), "bold"))
+    console().print(text(_conclusion(best, held_out), "bold"))
     say(f"{'Best:' if best['gain'] else 'Chosen:':<12}--policy {best['policy']}")
     say(f"Best gate:  --policy {best['gate']}\n")
 
@@ -86,14 +86,14 @@ def _how_split(best: "Row") -> str:
             f"Chosen on {count(chosen['tasks'], 'task')}, and judged on {judged['tasks']:,} others. "
             "The 95% intervals are for tasks like these."
         )
-    wider = " For tasks like these, give --hold-out tasks." * (judged["tasks"] > 2)
+    wider = " For tasks like these, give --hold-out tasks." if judged["tasks"] > 2 else ""
     return (
         f"Chosen on {count(chosen['n'], 'replicate')} and judged on {judged['n']:,} others, from "
         f"{count(judged['tasks'], 'task')}. The 95% intervals are for these tasks.{wider}"
     )
 
 
-def _finding(best: "Row", held_out: list["Row"]) -> str:
+def _conclusion(best: "Row", held_out: list["Row"]) -> str:
     name, nothing = best["policy"], "Nothing is shown to beat the plain policies"
     if best["gain"]:
         return f"{name} is more accurate than NEVER, ALWAYS and ADAPTIVE on the held-out {best['hold_out']}."

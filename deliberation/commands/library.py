@@ -3,18 +3,14 @@
 import inspect
 import os
 import warnings
-from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any, SupportsFloat
+from typing import Any
 
 from ..analysis.analysis import Analysis
-from ..analysis.words.wording import RULES
 from ..errors import InputError
 from ..outcomes.experiment import Experiment
-from ..outcomes.pooling import pooled
 from ..settings.reading import read_settings
-from ..store.facts import Facts
+from .estimating import estimates_of, require_rule_and_margin
 
 __all__ = ["Analysis", "Experiment", "analyse", "load", "run"]
 Folder = str | os.PathLike[str]
@@ -29,7 +25,7 @@ def run(config: Folder | None = None, *, progress: bool = True, **settings: Any)
     Raises InputError for bad settings, and ModelError if a model cannot be used. Warns if runs are left
     unfinished or failed.
     """
-    from .running import run_settings
+    from .running import run_settings  # the engine is slow to import, and `load` needs none of it
 
     resolved = read_settings(Path(config).expanduser() if config else None, settings)
     outcome = run_settings(resolved, _warn, progress)
@@ -38,14 +34,6 @@ def run(config: Folder | None = None, *, progress: bool = True, **settings: Any)
     if missing := outcome.incomplete.total():
         warnings.warn(f"{missing} runs are not complete. See their `status` and `cause`.", stacklevel=2)
     return Experiment(resolved.folder)
-
-
-def _warn(notice: str) -> None:
-    """At once, so that it comes before any call, and in the name of the line that called this package."""
-    level, frame = 1, inspect.currentframe()
-    while frame and str(frame.f_globals.get("__name__")).startswith("deliberation."):
-        level, frame = level + 1, frame.f_back
-    warnings.warn(notice, stacklevel=level)
 
 
 def load(folder: Folder) -> Experiment:
@@ -61,19 +49,14 @@ def analyse(*experiments: Experiment | Folder, rule: str = "majority", margin: f
     """
     if not experiments:
         raise InputError("give at least one experiment, or its folder.")
-    if not isinstance(rule, str) or rule not in RULES:
-        raise InputError(f'there is no rule "{rule}". Choose from: {", ".join(RULES)}.')
-    if not isinstance(margin, SupportsFloat) or not 0 < margin < 1:
-        raise InputError(f"margin {margin!r} must be a fraction between 0 and 1, such as 0.1 for ten points.")
+    require_rule_and_margin(rule, margin)  # before the folders are read, which can be slow
     facts = [(one if isinstance(one, Experiment) else load(one))._facts for one in experiments]
-    return analysis_of(facts, rule, margin)
+    return Analysis(estimates_of(facts, rule, margin))
 
 
-def analysis_of(facts: Sequence[Facts], rule: str = "majority", margin: float = 0.1) -> Analysis:
-    rules = {
-        number: asdict(stopping) | {"asks": str(stopping.question)}
-        for number, one in enumerate(facts)
-        if (stopping := one.design.stopping)
-    }
-    runs, turns, notes = pooled(facts)
-    return Analysis(runs, turns, rule, margin, notes, rules)
+def _warn(notice: str) -> None:
+    """Warns at once, so before any call, and in the name of the line that called this package."""
+    level, frame = 1, inspect.currentframe()
+    while frame and str(frame.f_globals.get("__name__")).startswith("deliberation."):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(notice, stacklevel=level)

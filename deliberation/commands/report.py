@@ -3,30 +3,36 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..analysis.estimates.stopping import quantile_words
+from ..analysis.estimates.estimates import Estimates
 from ..analysis.report.page import Study, render
-from ..analysis.words.wording import SET_STATISTICS, STATISTICS
+from ..analysis.words.notes import SET_STATISTICS, STATISTICS, quantile_words
 from ..outcomes.excerpt import excerpt
 from ..outcomes.methods import methods
 from ..paths import replacing
-from .library import analyse, load
+from ..store.facts import Facts
+from .estimating import estimates_of, read_experiments
 
 
 def write_report(folders: Sequence[Path], path: Path, rule: str, margin: float, source: bool) -> None:
     studies = [folder for folder in folders if (folder / "study.json").is_file()]
-    experiments = [load(folder) for folder in folders if folder not in studies]
-    analysis = analyse(*experiments, rule=rule, margin=margin) if experiments else None
-    facts = [experiment._facts for experiment in experiments]
-    sets = any(task.set for one in facts for task in one.design.tasks.values())
-    looked = [one for one in analysis._stopping if one["looks"]] if analysis else []
+    experiments = read_experiments([folder for folder in folders if folder not in studies])
+    estimates = estimates_of(experiments, rule, margin) if experiments else None
     page = render(
-        analysis,
-        [*map(methods, facts), STATISTICS, *[SET_STATISTICS] * sets, *map(quantile_words, looked)],
-        excerpt(facts, analysis._scored, source) if analysis else {},
+        estimates,
+        _methods(experiments, estimates) if estimates else [],
+        excerpt(experiments, estimates.scored, source) if estimates else {},
         [_study(folder) for folder in studies],
     )
     with replacing(path) as draft:
         draft.write_text(page, encoding="utf-8")
+
+
+def _methods(experiments: Sequence[Facts], estimates: Estimates) -> list[str]:
+    """The paragraphs that say how each experiment was run, and how the intervals were made."""
+    paragraphs = [*map(methods, experiments), STATISTICS]
+    if any(task.set for facts in experiments for task in facts.design.tasks.values()):
+        paragraphs.append(SET_STATISTICS)
+    return paragraphs + [quantile_words(rule) for rule in estimates.stopping if rule["looks"]]
 
 
 def _study(folder: Path) -> Study:
@@ -34,5 +40,5 @@ def _study(folder: Path) -> Study:
 
     report = summarise(folder)
     return Study(
-        folder.resolve().name, report.finding, report.notes, list(report.sections.values()), report.figures
+        folder.resolve().name, report.synopsis, report.notes, list(report.sections.values()), report.figures
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..engine.runner import Invocation, run_experiment
 from ..settings.settings import Settings
-from ..store.facts import Facts, read_facts
+from ..store.facts import read_facts
 from ..store.stopping import StoppingRule
 from ..text import Notify
 
@@ -14,20 +14,13 @@ def run_settings(settings: Settings, notify: Notify, progress: bool) -> Invocati
     return run_experiment(settings, notify, progress, _look)
 
 
-def standing(facts: Facts) -> list[str]:
-    """Where an experiment stands with its rule, if it has one. Only then is pandas loaded."""
-    if not facts.design.stopping:
-        return []
-    from ..analysis.estimates.stopping import standing_words
-    from .library import analysis_of
-
-    return [standing_words(rule) for rule in analysis_of([facts])._stopping]
-
-
 def _look(folder: Path, rule: StoppingRule) -> tuple[bool, str]:
-    from ..analysis.estimates.stopping import answer_words, is_settled
-    from .library import analysis_of
+    """Whether the rule's question is settled by the folder's runs, and the answer in words."""
+    # These load pandas, which a dry run has no use for.
+    from ..analysis.estimates.stopping import is_settled
+    from ..analysis.words.notes import answer_words
+    from .estimating import estimates_of
 
     facts = read_facts(folder)
-    [row] = analysis_of([replace(facts, design=replace(facts.design, stopping=rule))])._stopping
+    [row] = estimates_of([replace(facts, design=replace(facts.design, stopping=rule))]).stopping
     return is_settled(row["answers"]), answer_words(row["answers"], asdict(rule.question))

@@ -2,19 +2,18 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 import pandas as pd
 
 from ..analysis.estimates.tuning import SCOPE_OF, Sweep, tuned
 from ..analysis.estimates.units import REPLICATE, TEAM, Row, groups, look_at
-from ..analysis.words.wording import team_words
+from ..analysis.words.phrases import SET_IS_ONE_TASK, team_words
 from ..errors import InputError
 from ..outcomes.pooling import LOOKED_AT, NOT_GRADED
 from ..outcomes.what_if import what_if
 from ..text import count
-from .library import analyse, load
+from .estimating import estimates_of, read_experiments
 
 AFTER_STOPPING = (
     f"{LOOKED_AT} These intervals do not allow for that, so confirm a gain with a new --seed and no --until."
@@ -22,33 +21,40 @@ AFTER_STOPPING = (
 
 
 def document(folders: Sequence[Path], rule: str, hold_out: str | None) -> Row:
-    """Every row names its model and team. Raises InputError if none of them can be tuned."""
+    """What `tune --json` prints. Every row names its model and team.
+
+    Raises InputError if no model and team can be tuned.
+    """
     if hold_out not in (None, *SCOPE_OF):
         raise InputError(f'--hold-out is "replicates" or "tasks", not "{hold_out}".')
-    experiments = [load(folder) for folder in folders]
-    analysis, facts = analyse(*experiments, rule=rule), [one._facts for one in experiments]
+    experiments = read_experiments(folders)
+    estimates = estimates_of(experiments, rule)
     found: Row = {"best": [], "held_out": [], "policies": []}
     notes = []
-    for key, team in groups(analysis._scored, TEAM):
+    for key, team in groups(estimates.scored, TEAM):
         key["simulated"] = bool(team["simulated"].any())
-        runs, who = what_if(team, facts), team_words(key)
+        runs, who = what_if(team, experiments), team_words(key)
         if runs.empty:
-            notes.append(f"{who}: {_why_not(team, facts[team['experiment'].iloc[0]].folder)}")
-        elif not (tuning := tuned(sweep := Sweep.of(runs, look_at(team)), hold_out)):
+            notes.append(f"{who}: {_why_not(team, experiments[team['experiment'].iloc[0]].folder)}")
+            continue
+        sweep = Sweep.of(runs, look_at(team))
+        if not (tuning := tuned(sweep, hold_out)):
             way = hold_out or "replicates"
             notes.append(f"{who}: it takes three {way}, one to choose on and two to judge by. Add {way}.")
-        else:
-            for name, rows in (asdict(tuning) | {"best": [tuning.best]}).items():
-                found[name] += [key | row for row in rows]
-            if lacking := len(team[REPLICATE].drop_duplicates()) - sweep.size["n"]:
-                notes.append(
-                    f"{who}: {count(lacking, 'replicate')} had no complete run of some schedule, and "
-                    f"{'was' if lacking == 1 else 'were'} left out."
-                )
+            continue
+        found["best"].append(key | tuning.best)
+        found["held_out"] += [key | row for row in tuning.held_out]
+        found["policies"] += [key | row for row in tuning.policies]
+        if lacking := len(team[REPLICATE].drop_duplicates()) - sweep.size["n"]:
+            notes.append(
+                f"{who}: {count(lacking, 'replicate')} had no complete run of some schedule, and "
+                f"{'was' if lacking == 1 else 'were'} left out."
+            )
     if not found["best"]:
         raise InputError(f"there is nothing to tune. {' '.join(notes[:3])}")
-    notes += ["A mirror set counts as one task."] * bool(analysis._scored["set"].notna().any())
-    pooling = [note for note in analysis._pooling_notes if not note.startswith(NOT_GRADED)]
+    if estimates.scored["set"].notna().any():
+        notes.append(SET_IS_ONE_TASK)
+    pooling = [note for note in estimates.pooling_notes if not note.startswith(NOT_GRADED)]
     notes += [AFTER_STOPPING if note.startswith(LOOKED_AT) else note for note in pooling]
     return found | {"rule": rule, "notes": notes}
 

@@ -13,13 +13,14 @@ from ..protocol.rehearsal import Rehearsal, Sketch
 from ..protocol.verdict import BY_CONFIDENCE
 from ..store.design import Design
 from ..store.facts import Facts, StoredRun
+from ..tasks.code.sets import LAYOUTS
 from ..tasks.task import Task
 from .columns import Row, named_runs, score, team_answer
 from .experiment import runs_table, turns_table
 from .methods import describe
-from .sets import NEEDED, notes_on_part_sets, passing_statuses, statuses
 from .subjects import model_labels, real_names, subjects
 
+SET_OF_A_TEAM = ["model", "team", "set", "layout"]
 ID_SPACE = 2**40  # for one folder's runs, or calls
 LOOKED_AT = "The results were looked at as they came in."
 NOT_GRADED = "Not graded, and so left out of the passing rate"
@@ -44,13 +45,36 @@ def pooled(experiments: Sequence[Facts]) -> tuple[pd.DataFrame, Callable[[], pd.
     runs = pd.concat(map(_runs, experiments, labels, seat_labels, count()), ignore_index=True)
     for model in ("model", "run_model"):
         _require_held_once(runs, [model, "marked_team", "task", "seed", "replicate"], experiments)
-    in_sets = runs["set"].notna()
-    rows = [dict(zip(NEEDED, row, strict=True)) for row in runs.loc[in_sets, NEEDED].to_numpy()]
-    runs.loc[in_sets, "status"] = statuses(rows)
-    notes += notes_on_part_sets(rows) + _add_passing_status(runs)
+    runs["status"] = _matched(runs, runs["status"])
+    notes += notes_on_part_sets(runs) + _add_passing_status(runs)
     order = sorted(runs["condition"].unique(), key=lambda label: condition_of(label).order)
     place = runs["condition"].map({label: index for index, label in enumerate(order)})
     return runs.iloc[place.argsort(kind="stable")].reset_index(drop=True), turns, notes
+
+
+def notes_on_part_sets(runs: pd.DataFrame) -> list[str]:
+    """The warning that some model and team ran only part of a mirror set, if any did."""
+    sizes: dict[str, int] = {layout: size for size, layout in LAYOUTS.items()}
+    asked = runs.groupby(SET_OF_A_TEAM, as_index=False).agg(tasks=("task", "nunique"))
+    parts = sorted(set(asked.loc[asked["tasks"] < asked["layout"].map(sizes), "set"]))
+    if not parts:
+        return []
+    return [
+        f"Only some of the tasks of {', '.join(parts)} were run. On part of a mirror set, a model that "
+        "always prefers one suspect may look right, or captured, every time."
+    ]
+
+
+def _matched(runs: pd.DataFrame, statuses: "pd.Series[str]") -> "pd.Series[str]":
+    """The statuses, with `unmatched` for a complete run if another task of its set lacks its counterpart.
+
+    That keeps a mirror set whole. On some of its tasks alone, always naming one suspect could always win.
+    """
+    in_sets = runs.assign(complete=statuses == "complete")[runs["set"].notna()]
+    asked = in_sets.groupby(SET_OF_A_TEAM)["task"].transform("nunique")
+    done = in_sets.groupby(["model", "condition", "set", "seed", "replicate"])["complete"].transform("sum")
+    unmatched = in_sets.index[in_sets["complete"] & (done < asked)]
+    return statuses.mask(statuses.index.isin(unmatched), "unmatched")
 
 
 def _add_passing_status(runs: pd.DataFrame) -> list[str]:
@@ -58,12 +82,11 @@ def _add_passing_status(runs: pd.DataFrame) -> list[str]:
 
     It is blank for a run that asks for no patch, and for all runs until some are graded.
     """
-    asked = runs.loc[runs["patches"], [*NEEDED, "passed"]].astype(object)
-    values = asked.where(asked.notna(), None).to_numpy()
-    own = passing_statuses([dict(zip(asked.columns, row, strict=True)) for row in values])
-    column = pd.Series(own, asked.index, "str")
+    asked = runs[runs["patches"]]
+    graded = asked["status"].replace("unmatched", "complete")
+    column = _matched(asked, graded.mask((graded == "complete") & asked["passed"].isna(), "ungraded"))
     runs["passing_status"] = column if runs["passed"].notna().any() else column.iloc[:0]
-    if not (ungraded := own.count("ungraded")):
+    if not (ungraded := int((column == "ungraded").sum())):
         return []
     lacking = int(((column == "ungraded") & ~runs["has_patches"]).sum())
     ways = []
@@ -71,7 +94,7 @@ def _add_passing_status(runs: pd.DataFrame) -> list[str]:
         ways.append(f"For {lacking:,} of them, `deliberate run DIR` must first get the seats' patches.")
     if lacking < ungraded:
         ways.append("`deliberate grade` tests their patches.")
-    return [f"{NOT_GRADED}: {ungraded:,} of {len(own):,} runs. {' '.join(ways)}"]
+    return [f"{NOT_GRADED}: {ungraded:,} of {len(asked):,} runs. {' '.join(ways)}"]
 
 
 def _turns(facts: Facts, labels: dict[str, str], number: int) -> pd.DataFrame:

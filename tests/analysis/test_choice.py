@@ -6,7 +6,7 @@ from scipy import stats
 
 import deliberation
 from deliberation.analysis.estimates.units import records
-from deliberation.analysis.words.wording import finding
+from deliberation.analysis.words.findings import choice_words
 from deliberation.providers.client import RejectedError
 from tests.analysis.test_paired import dose
 
@@ -35,7 +35,7 @@ def test_a_few_teams_that_are_mostly_right_are_not_said_to_be_rarely_right(scrip
     experiment = scripted(lambda request: "TTD"[request.run.replicate], replicates=3, **THREE)
     [choice] = records(deliberation.analyse(experiment).choice())
     assert choice["because"] == "rarely right"
-    assert "none is shown to be right in more than 10% of runs" in finding(choice, 0.1)
+    assert "none is shown to be right in more than 10% of runs" in choice_words(choice, 0.1)
 
 
 def test_no_difference_in_a_small_sample_is_not_equivalence(scripted):

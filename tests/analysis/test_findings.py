@@ -6,6 +6,7 @@ import pytest
 import deliberation
 from deliberation.analysis.words.findings import comparisons, findings
 from deliberation.analysis.words.setting import setting
+from tests.analysis.estimating import estimated
 
 TWO = {"policies": ["never", "always"], "rounds": 1}
 
@@ -23,8 +24,8 @@ def after_a_share(before, after, replicates=99):
     ],
 )
 def test_only_an_interval_that_leaves_zero_out_is_worded_as_an_effect(scripted, say, capture, accuracy):
-    analysis = deliberation.analyse(scripted(say, replicates=8, **TWO))
-    [found], [slope] = findings(analysis), analysis.slopes().to_dict("records")
+    analysis = estimated(scripted(say, replicates=8, **TWO))
+    [found], [slope] = findings(analysis), analysis.slopes("capture").to_dict("records")
     assert found.headline.startswith(f"More sharing {capture}")
     assert found.evidence[1].startswith(f"More sharing {accuracy}")
     holds_zero = slope["low"] < 0 < slope["high"]
@@ -33,7 +34,7 @@ def test_only_an_interval_that_leaves_zero_out_is_worded_as_an_effect(scripted, 
 
 def test_with_no_trend_to_take_a_policy_is_set_against_silence(scripted):
     experiment = scripted(after_a_share("T", "D"), policies=["never", "window_1_1"], rounds=1, replicates=8)
-    [found] = findings(deliberation.analyse(experiment))
+    [found] = findings(estimated(experiment))
     assert found.headline == "Against never sharing, WINDOW_1_1 led more teams to the decoy on these tasks."
     assert found.evidence[0] == (
         "0% of teams that never shared ended on the decoy, against 100% of those under WINDOW_1_1."
@@ -42,18 +43,16 @@ def test_with_no_trend_to_take_a_policy_is_set_against_silence(scripted):
 
 def test_one_run_is_no_finding_and_the_setting_is_that_of_the_runs(scripted):
     tasks = ["async-race", "tenant-settings"]
-    analysis = deliberation.analyse(
-        scripted(lambda request: "D", tasks=tasks, policies="never", teams="views=all")
-    )
+    analysis = estimated(scripted(lambda request: "D", tasks=tasks, policies="never", teams="views=all"))
     assert findings(analysis)[0].headline == "There is not enough data to say what sharing does."
-    told = " ".join(setting(analysis._runs))
+    told = " ".join(setting(analysis.runs))
     assert "3 simulated agents looked for the bug in each of 2 Python programs" in told
     assert "1 of the tasks also holds a decoy" in told and "only part" not in told
 
 
 def test_the_setting_leaves_out_a_task_with_no_complete_run(scripted):
     experiment = scripted(lambda request: "D", tasks=["async-race", "tenant-settings"], policies="never")
-    runs = deliberation.analyse(experiment)._runs.copy()
+    runs = estimated(experiment).runs.copy()
     runs.loc[runs["task"] == "tenant-settings", "status"] = "unfinished"
     told = " ".join(setting(runs))
     assert "looked for the bug in 1 Python program " in told and "The task also holds a decoy" in told
@@ -64,7 +63,7 @@ def test_a_difference_between_models_is_said_with_its_sign(scripted):
         return "D" if request.run.model == "sim" else "T"
 
     experiment = scripted(say, models=["sim", "sim/doubt=0"], policies="never", rounds=0, replicates=8)
-    [said] = comparisons(deliberation.analyse(experiment))
+    [said] = comparisons(estimated(experiment))
     assert said.startswith("Between models, 2 of 2 comparisons showed a difference")
     assert "in capture, for sim/doubt=0.0 minus sim, under NEVER+rounds=0: -100.0 points" in said
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from deliberation.analysis.stats.scopes import LIKE_THESE, SCOPES, THESE, Effect, Rate
+from deliberation.analysis.stats.intervals import LIKE_THESE, SCOPES, THESE, Effect, Rate
 
 
 def rate(hits, runs, scope=None):

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.special import ndtr
 
 from benchmarks import coverage
-from deliberation.analysis.stats.looks import Look, boundaries
-from deliberation.analysis.stats.scopes import Effect
+from deliberation.analysis.stats.error_rate import Look, boundaries
+from deliberation.analysis.stats.intervals import Effect
 from deliberation.store.stopping import look_sizes
 
 UNEVEN = (0.025, 0.05, 0.1, 0.3, 0.31, 0.7, 1.0)

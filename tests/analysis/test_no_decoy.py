@@ -7,6 +7,7 @@ import pytest
 
 import deliberation
 from deliberation.analysis.figures.curve import draw_curve
+from tests.analysis.estimating import estimated
 from tests.questions import LAYOUTS, PROFILES, asked, report, write
 
 TWO_POLICIES = ("--policy", "never", "--policy", "always", "--rounds", 1)
@@ -26,7 +27,7 @@ def test_the_curve_is_of_accuracy_with_wrong_consensus_beside_it(run, cli, serve
     assert Path("curve.svg").stat().st_size
     cells = json.loads(cli("curve", "out", "--json").out)["accuracy"]
     assert [(cell["rate"], cell["wrong_consensus"]) for cell in cells] == [(0, 0), (0.75, 0.25)]
-    figure = draw_curve(deliberation.analyse("out")._curve, [])
+    figure = draw_curve(estimated("out").curve, [])
     drawn = {axes.get_ylabel(): list(axes.containers[0].lines[0].get_ydata()) for axes in figure.axes}
     assert drawn == {"Ended on the truth": [0, 0.75], "Agreed on a wrong answer": [0, 0.25]}
 

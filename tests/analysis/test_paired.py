@@ -7,8 +7,8 @@ from scipy import stats
 import deliberation
 from benchmarks import coverage
 from deliberation.analysis.estimates.units import records
-from deliberation.analysis.stats.intervals import holm
-from deliberation.analysis.stats.scopes import Effect
+from deliberation.analysis.stats.error_rate import holm
+from deliberation.analysis.stats.intervals import Effect
 from deliberation.providers.client import RejectedError
 from deliberation.tasks.catalog import find
 

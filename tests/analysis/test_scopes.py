@@ -6,7 +6,8 @@ import pytest
 
 import deliberation
 from deliberation.analysis.estimates.units import records
-from deliberation.analysis.words.wording import effect_words, finding, scope
+from deliberation.analysis.words.findings import choice_words, reach_words
+from deliberation.analysis.words.phrases import effect_words
 from deliberation.tasks.catalog import find
 from tests.analysis.test_paired import dose
 
@@ -39,8 +40,8 @@ def test_the_replicates_that_it_asks_for_do_settle_it(scripted):
     choice, claim = results(5)
     assert (choice["use"], claim["verdict"]) == (None, "undecided")
     assert choice["replicates_needed"] == claim["replicates_needed"] == 20
-    assert "About 20 replicates of each task should settle it" in finding(choice, 0.1)
-    assert "tasks should settle it" in scope(choice)
+    assert "About 20 replicates of each task should settle it" in choice_words(choice, 0.1)
+    assert "tasks should settle it" in reach_words(choice)
     choice, claim = results(20)
     assert (choice["use"], claim["verdict"]) == ("ADAPTIVE+agents=1", "supported")
 
@@ -53,7 +54,7 @@ def test_a_contrast_that_the_choice_does_not_count_is_explained(scripted):
     analysis = deliberation.analyse(scripted(say, replicates=30, agents=2))
     [choice] = records(analysis.choice())
     assert analysis.contrasts("accuracy")["p_holm"].min() < 0.05 and not choice["beaten"]
-    words = finding(choice, 0.1)
+    words = choice_words(choice, 0.1)
     assert "contrasts show ALWAYS+agents=2" in words and "all 15 pairs" in words and "No policy" not in words
 
 

@@ -9,8 +9,8 @@ from scipy import stats
 import deliberation
 from benchmarks import coverage
 from deliberation.analysis.estimates.units import records
-from deliberation.analysis.stats.scopes import LIKE_THESE
-from deliberation.analysis.words.wording import more_needed
+from deliberation.analysis.stats.intervals import LIKE_THESE
+from deliberation.analysis.words.phrases import more_needed
 from deliberation.providers.client import RejectedError
 from deliberation.tasks.task import holds
 from tests.analysis.test_paired import dose

@@ -24,6 +24,19 @@ def test_the_summary_weighs_tasks_as_the_curve_does(scripted, cli):
     assert "25 17% (weighted) 83% (weighted)" in " ".join(out.split()) and "as `curve` does" in out
 
 
-def test_the_summary_loads_neither_pandas_nor_scipy():
-    code = "import sys, deliberation.cli.summary; sys.exit(bool({'pandas', 'scipy'} & set(sys.modules)))"
+@pytest.mark.parametrize(
+    ("flags", "spared"), [([], {"scipy.special", "matplotlib"}), (["--dry-run"], {"pandas", "scipy"})]
+)
+def test_a_run_loads_nothing_for_intervals_and_a_dry_run_no_pandas(tmp_path, flags, spared):
+    arguments = ["run", "--model", "sim", "--rounds", "1", "--out", str(tmp_path / "out"), *flags]
+    code = (
+        f"import sys; from deliberation.cli import main; assert main({arguments}) == 0; "
+        f"assert not {spared} & set(sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_team_that_two_models_hold_no_seat_in_has_one_table_as_in_the_curve(cli):
+    models = ["--model", "sim", "--model", "sim/doubt=0", "--team", "agents=1+model0=sim/skill=1"]
+    out = cli("run", *models, "--policy", "never", "--rounds", 0, "--out", "out").out
+    assert out.count("(simulated) on async-race") == len(deliberation.analyse("out").capture()) == 1

@@ -14,6 +14,7 @@ from deliberation.analysis.words.latex import floats
 from deliberation.analysis.words.tables import Table
 from deliberation.commands.curve import document, write_tables
 from deliberation.text import percent
+from tests.analysis.estimating import estimated
 from tests.helpers import copy_task
 
 NAMES = {
@@ -33,7 +34,7 @@ def written(tmp_path_factory):
     deliberation.run(
         models="sim", tasks=tasks, policies=policies, replicates=4, out=folder / "out", progress=False
     )
-    analysis = deliberation.analyse(folder / "out")
+    analysis = estimated(folder / "out")
     write_tables(analysis, ["task"], folder / "paper")
     return folder, json.loads(json.dumps(document(analysis, ["task"])))
 

@@ -4,10 +4,10 @@ import random
 import numpy as np
 import pytest
 
-import deliberation
 from benchmarks.tuning import drawn
 from deliberation.analysis.estimates.tuning import PLAIN, tuned
 from deliberation.outcomes.what_if import what_if
+from tests.analysis.estimating import estimated
 
 SWEEP = {"schedules": True, "rounds": 3}
 
@@ -49,7 +49,7 @@ def test_a_gate_worked_out_offline_is_the_gate_that_is_run(scripted):
         "ADAPTIVE:confidence=0.9,change=0.2,latch=true",
     ]
     experiment = scripted(wavering, tasks="lost-top-ups", policies=gates, replicates=5, **SWEEP)
-    runs = deliberation.analyse(experiment)._scored
+    runs = estimated(experiment).scored
     columns = ["policy", "task", "replicate", "dose", "onset", "verdict", "input_tokens"]
     ran, offline = (
         table.loc[table["policy"].isin(gates), columns].sort_values(columns[:3]).reset_index(drop=True)

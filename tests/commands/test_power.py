@@ -6,10 +6,8 @@ import numpy as np
 import pytest
 
 import deliberation
-from deliberation.analysis.stats.power import power
-from deliberation.commands.power.budget import DOSES, Start, best_split, splits
 from deliberation.commands.power.simulation import ROUNDS, STATES, TASK, Chain, calibrated, population
-from deliberation.commands.power.sizes import sizes
+from deliberation.commands.power.sizes import DOSES, Start, best_split, power, sizes, splits
 from deliberation.protocol.verdict import Vote, combine
 from deliberation.providers.simulated import Traits
 from tests.helpers import DECOY, SONNET, TRUTH

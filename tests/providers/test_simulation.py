@@ -9,8 +9,8 @@ from scipy import stats
 
 import deliberation
 from benchmarks import coverage
-from deliberation.analysis.stats.power import power
 from deliberation.commands.power.simulation import TASK, Chain, calibrated, population
+from deliberation.commands.power.sizes import power
 from deliberation.protocol.condition import PAPER_POLICIES, parse_condition
 from deliberation.protocol.loop import deliberate
 from deliberation.protocol.prompts import Prompts, built_in_templates

@@ -16,6 +16,7 @@ from deliberation.providers.tracer import Tracer
 from deliberation.tasks.catalog import load
 from deliberation.tasks.code.traces.dials import Dials
 from deliberation.tasks.code.traces.generator import generate
+from tests.analysis.estimating import estimated
 from tests.helpers import sql
 from tests.planning.test_dry_run import ranges
 from tests.server import of_length
@@ -51,7 +52,7 @@ def test_capture_rises_and_then_falls_and_the_finding_says_so(study):
     analysis = deliberation.analyse(study)
     capture = analysis.capture().set_index("policy").loc[FIXED, "rate"].tolist()
     assert capture[0] == capture[4] == capture[5] == 0 and min(capture[1:3]) > capture[3] > 0
-    [found] = findings(analysis)
+    [found] = findings(estimated(study))
     assert found.headline == (
         "On these tasks, some sharing led more teams to the decoy, and then more sharing led fewer teams to "
         "the decoy."

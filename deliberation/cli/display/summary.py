@@ -1,47 +1,131 @@
-"""The table that ends a run."""
+"""The tables that end `run` and `grade`. Their rates are those of `curve`, without the intervals."""
 
 import shlex
 from collections import Counter
+from math import isclose
 from pathlib import Path
 
-from ...analysis.words.setting import gaps
-from ...commands.running import standing
-from ...commands.summary import (
-    NO_PATCH,
-    WEIGHTED,
-    by_condition,
-    by_subject,
-    calls_if_run_apart,
-    fewest_replicates,
-    patch_fates,
-    summary_rows,
+import pandas as pd
+
+from ...analysis.estimates.units import (
+    REPLICATE,
+    TASK_REPLICATE,
+    complete,
+    groups,
+    rate_of,
+    relevant,
+    unit_mean,
 )
+from ...analysis.words.notes import gaps, standing_words
+from ...commands.estimating import estimates_of
 from ...engine.runner import Invocation
 from ...model_names import is_simulated, mark_of, shown
-from ...outcomes.sets import notes_on_part_sets
+from ...outcomes.patches import Proposal, proposals
+from ...outcomes.pooling import notes_on_part_sets
 from ...store.facts import Facts
-from ...text import count
+from ...tasks.proving.trial import OUT_OF_TIME
+from ...text import count, percent
 from ..terminal import console, say, table, text
 from .money import print_bill
 
+WEIGHTED = "(weighted)"
+NO_PATCH, TOO_SLOW = "had no patch that applies", "ran out of time"
+SMALL_SAMPLE = 20  # replicates of a policy
+
 
 def print_summary(facts: Facts, folder: Path, outcome: Invocation) -> None:
-    rows = summary_rows(facts)
-    for models, own in by_subject(facts, rows):
-        units = {row["unit"]: "mirror set" if row["set"] else "task" for row in own}
-        counts = " and ".join(count(n, noun) for noun, n in Counter(units.values()).items())
-        where = ", ".join(sorted(units)) if len(units) <= 3 else counts
-        say(f"{' and '.join(map(shown, models))} on {where}", "bold")
-        headers = ["policy", "runs", "accuracy", "capture", "mean dose", "tokens/run", "invalid"]
-        console().print(table(headers, lines := by_condition(own)))
-        if any(cell.endswith(WEIGHTED) for line in lines for cell in line):
-            say("A weighted rate is not a plain count of runs: it weighs tasks and sets as `curve` does.")
-        if not any(map(is_simulated, models)) and any(row["simulated"] for row in own):
-            say(f"Some of these seats are {mark_of(row['team'] for row in own)}.")
-        say()
+    """What `run` ends with: a table for each model, what was spent, what is left out, and what to do next."""
+    estimates = estimates_of([facts])
+    # The pooled runs are in the order of their conditions, which this keeps within each task.
+    by_task = estimates.stored.sort_values(["run_model", "task"], kind="stable")
+    for model, runs in by_task.groupby("model", sort=False):
+        _print_model(str(model), runs)
+    _print_calls(facts, outcome)
+    for line in gaps(by_task) + notes_on_part_sets(by_task):
+        say(line)
+    for rule in estimates.stopping:
+        console().print(text(standing_words(rule), "bold"))
+    if not complete(by_task).empty:
+        _print_next_steps(facts, folder, complete(by_task))
 
+
+def print_grades(facts: Facts) -> None:
+    """What `grade` ends with: how often patches pass under each policy, and what became of each seat's."""
+    graded = relevant(estimates_of([facts]).stored, "passing")
+    for model, runs in graded.sort_values("run_model", kind="stable").groupby("model", sort=False):
+        say(_heading(str(model)), "bold")
+        lines = []
+        for condition, own in _by_condition(runs).items():
+            done = complete(own)
+            rates = _rate(done["verdict"] == "passed"), _rate(done["seats_passing"] > 0)
+            lines.append([condition, _some_of(done, own), *rates])
+        console().print(table(["policy", "runs graded", "team's patch passes", "some seat's passes"], lines))
+        say()
+    fates = _patch_fates(facts)
+    each = ", ".join(f"{number:,} {fate}" for fate, number in fates.most_common())
+    say(f"Of the {count(fates.total(), 'seat')} in these runs, {each}.")
+    if fates[TOO_SLOW]:
+        say("A patch that runs out of time fails. If the machine was busy, grade with a higher --timeout.")
+
+
+def _print_model(model: str, runs: pd.DataFrame) -> None:
+    units = runs.drop_duplicates("unit")
+    nouns = Counter("mirror set" if is_set else "task" for is_set in units["set"].notna())
+    counts = " and ".join(count(number, noun) for noun, number in nouns.items())
+    say(f"{_heading(model)} on {', '.join(sorted(units['unit'])) if len(units) <= 3 else counts}", "bold")
+    lines = [_line(condition, own) for condition, own in _by_condition(runs).items()]
+    console().print(
+        table(["policy", "runs", "accuracy", "capture", "mean dose", "tokens/run", "invalid"], lines)
+    )
+    if any(cell.endswith(WEIGHTED) for line in lines for cell in line):
+        say("A weighted rate is not a plain count of runs: it weighs tasks and sets as `curve` does.")
+    if not any(map(is_simulated, model.split(" and "))) and runs["simulated"].any():
+        say(f"Some of these seats are {mark_of(runs['team'].unique())}.")
+    say()
+
+
+def _heading(model: str) -> str:
+    """The pooled runs' `model` as a heading. It joins several names where others hold a team's every seat."""
+    return " and ".join(map(shown, model.split(" and ")))
+
+
+def _by_condition(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The runs of each condition, in the pooled order, and indexed as an estimate needs them."""
+    indexed = runs.sort_index().set_index(TASK_REPLICATE)
+    return {key["condition"]: own for key, own in groups(indexed, ["condition"])}
+
+
+def _line(condition: str, runs: pd.DataFrame) -> list[str]:
+    """A condition's runs, accuracy, capture, dose, tokens and invalid turns."""
+    done = complete(runs)
+    dose, tokens = unit_mean(done["dose"]), unit_mean(done["input_tokens"] + done["output_tokens"])
+    return [
+        condition,
+        _some_of(done, runs),
+        _rate(done["verdict"] == "truth"),
+        _rate(relevant(done, "capture")["verdict"] == "decoy"),
+        "-" if dose is None else f"{dose:.1f}",
+        "-" if tokens is None else f"{tokens:,.0f}",
+        f"{runs['invalid_turns'].sum()}/{runs['turns'].sum()}",
+    ]
+
+
+def _some_of(done: pd.DataFrame, runs: pd.DataFrame) -> str:
+    return f"{len(done)}" if len(done) == len(runs) else f"{len(done)} of {len(runs)}"
+
+
+def _rate(hits: "pd.Series[bool]") -> str:
+    """The rate with its count of runs, unless that count would suggest another rate."""
+    if not (rate := rate_of(hits)):
+        return "-"
+    if isclose(rate.value, hits.mean(), abs_tol=1e-12):  # a rate is rounded to 12 places
+        return f"{percent(rate.value)} ({hits.sum()}/{len(hits)})"
+    return f"{percent(rate.value)} {WEIGHTED}"
+
+
+def _print_calls(facts: Facts, outcome: Invocation) -> None:
     spent, turns = facts.spent, [turn for turns in facts.turns.values() for turn in turns]
-    alone = calls_if_run_apart(facts)
+    alone = _calls_if_run_apart(facts)
     saved = f" If they shared no calls, these runs would take {alone:,}." if alone > spent.calls else ""
     say(f"Calls: {outcome.tally.calls:,} made now, {spent.calls:,} stored.{saved}")
     cached = f" ({spent.cached_tokens:,} from a cache)" if spent.cached_tokens else ""
@@ -52,18 +136,43 @@ def print_summary(facts: Facts, folder: Path, outcome: Invocation) -> None:
         f" Invalid: {', '.join(f'{n:,} {cause}' for cause, n in causes.most_common())}." if causes else ""
     )
     say(f"Valid turns: {len(turns) - causes.total():,} of {len(turns):,}.{invalid}")
-    if fates := patch_fates(facts):
+    if fates := _patch_fates(facts):
         say(f"Patches that apply: {fates.total() - fates[NO_PATCH]:,} of {fates.total():,}.")
-    for line in gaps(rows) + notes_on_part_sets(rows):
-        say(line)
-    for line in standing(facts):
-        console().print(text(line, "bold"))
-    if complete := [row for row in rows if row["status"] == "complete"]:
-        if (fewest := fewest_replicates(complete)) < 20 and not facts.design.stopping:
-            size = count(fewest, "replicate" if any(row["set"] for row in complete) else "run")
-            say(f"A small sample: {size} a policy. Add --replicates before you conclude.")
-        fullest = max(complete, key=lambda row: row["dose"])["run"]
-        say(f"\nReplay:  deliberate replay {shlex.join([str(folder), fullest])}")
-        if facts.patch_turns.keys() - facts.grades.keys():
-            say(f"Grade:   deliberate grade {shlex.quote(str(folder))}")
-        say(f"Curve:   deliberate curve {shlex.quote(str(folder))}")
+
+
+def _print_next_steps(facts: Facts, folder: Path, done: pd.DataFrame) -> None:
+    # A replicate of a mirror set is one, however many runs it takes.
+    replicates = done.drop_duplicates(["model", "condition", *REPLICATE])
+    fewest = int(replicates.groupby(["model", "condition"]).size().min())
+    if fewest < SMALL_SAMPLE and not facts.design.stopping:
+        size = count(fewest, "replicate" if done["set"].notna().any() else "run")
+        say(f"A small sample: {size} a policy. Add --replicates before you conclude.")
+    fullest = done["run"].iloc[done["dose"].argmax()]
+    say(f"\nReplay:  deliberate replay {shlex.join([str(folder), fullest])}")
+    if facts.patch_turns.keys() - facts.grades.keys():
+        say(f"Grade:   deliberate grade {shlex.quote(str(folder))}")
+    say(f"Curve:   deliberate curve {shlex.quote(str(folder))}")
+
+
+def _calls_if_run_apart(facts: Facts) -> int:
+    calls = 0
+    for run in facts.runs:
+        for turn in (*facts.all_turns(run.id), *facts.patch_turns.get(run.id, ())):
+            if run.condition.seats[turn.seat].kind != "confederate":
+                calls += sum(2 if asked.earlier_call else 1 for asked in (turn, *turn.steps))
+    return calls
+
+
+def _patch_fates(facts: Facts) -> Counter[str]:
+    """What became of each seat's patch, in each run."""
+    return Counter(_fate(one) for run in facts.runs for one in proposals(facts, run))
+
+
+def _fate(one: Proposal) -> str:
+    if not one.patch:
+        return NO_PATCH
+    if one.passed is None:
+        return "await grading"
+    if one.passed:
+        return "passed"
+    return TOO_SLOW if str(one.cause).startswith(OUT_OF_TIME) else "failed"

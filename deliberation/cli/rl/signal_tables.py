@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ...analysis.signaling.summary import OUTCOMES, QUANTILES, READOUTS, distribution, percent, shares, show
-from ...analysis.stats.intervals import Estimate
+from ...analysis.stats.intervals import Interval
 from ...rl.signaling.settings import Game
 from ...rl.signaling.training import Training
 from ...text import count
@@ -100,7 +100,7 @@ def _extent(seeds: pd.DataFrame) -> str:
     return f"{count(len(seeds), 'seed')} x {count(seeds['episodes'].iloc[0], 'episode')}"
 
 
-def _interval(share: Estimate) -> str:
+def _interval(share: Interval) -> str:
     return f"{100 * share.low:.1f}-{share.high:.1%}"
 
 

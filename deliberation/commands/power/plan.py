@@ -5,20 +5,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...analysis.estimates.units import Row
-from ...analysis.stats.power import MOST_REPLICATES
 from ...errors import InputError
 from ...protocol.condition import PAPER_POLICIES
 from ...providers.names import provider_of
 from ...text import Notify
-from .budget import Pricing, Start, best_split, dollars_in, model_named, read_pilot, splits
-from .sizes import TESTS, sizes
+from .pricing import Pricing, dollars_in, model_named, read_pilot
+from .sizes import MOST_REPLICATES, TESTS, Start, best_split, sizes, splits
 
 USUAL_RATES = {"capture": 0.1, "accuracy": 0.5}
 USUAL_EFFECT = 0.2
 
 
-class Question(NamedTuple):
-    """What is None is taken from the pilot, or else is the usual."""
+class Goal(NamedTuple):
+    """The effect that a study is to find, and how surely. A None is taken from the pilot, or is the usual."""
 
     effect: float | None
     capture: float | None
@@ -31,6 +30,8 @@ class Question(NamedTuple):
 
 
 class Money(NamedTuple):
+    """What the user said of the model, its price and the budget."""
+
     model: str | None
     budget: str | None
     batch: bool
@@ -38,8 +39,10 @@ class Money(NamedTuple):
     reply_tokens: int | None
 
 
-def document(question: Question, money: Money, folder: Path | None, notify: Notify) -> Row:
-    """`folder` is a pilot's. Raises InputError."""
+def document(goal: Goal, money: Money, folder: Path | None, notify: Notify) -> Row:
+    """What `power --json` prints. `folder` is a pilot's. Raises InputError for what cannot be sized or
+    priced.
+    """
     model = model_named(money.model).name if money.model is not None else None
     budget = dollars_in(money.budget) if money.budget is not None else None
     pilot, piloted = read_pilot(folder.expanduser(), model) if folder else (None, None)
@@ -54,41 +57,61 @@ def document(question: Question, money: Money, folder: Path | None, notify: Noti
     if pilot and model and model != pilot.model:
         notify(f"the pilot was run on {pilot.model}, so {model} may have quite other rates and replies.")
 
-    stated = {"capture": question.capture, "accuracy": question.accuracy}
+    stated = {"capture": goal.capture, "accuracy": goal.accuracy}
     rates = {name: (piloted or USUAL_RATES)[name] if rate is None else rate for name, rate in stated.items()}
     starts = {name: Start(rate, rate <= 0.5) for name, rate in rates.items() if rate is not None}
     outcome, (baseline, rises) = next(iter(starts.items()))
-    effect = question.effect or (USUAL_EFFECT if rises or not pilot else -USUAL_EFFECT)
+    effect = goal.effect or (USUAL_EFFECT if rises or not pilot else -USUAL_EFFECT)
     starts[outcome] = Start(baseline, effect > 0)
     if not 0 <= baseline + effect <= 1:
         excess = "more than 1" if effect > 0 else "less than 0"
-        what = "--baseline" if question.capture is not None or not pilot else f"the pilot's {baseline:.2f}"
+        what = "--baseline" if goal.capture is not None or not pilot else f"the pilot's {baseline:.2f}"
         raise InputError(f"{what} and --effect add up to {excess}. They are fractions of the runs.")
 
-    found: Row = {"simulated": True, "effect": effect, "baseline": baseline}
-    found |= {name: getattr(question, name) for name in ("spread", "doubt", "power")}
-    rest = question.tasks, question.spread, question.doubt, question.power, question.seed
-    found |= {"sizes": sizes(baseline, effect, *rest), "outcome": outcome, "pilot": piloted, "cost": cost}
+    found: Row = {
+        "simulated": True,
+        "effect": effect,
+        "baseline": baseline,
+        "spread": goal.spread,
+        "doubt": goal.doubt,
+        "power": goal.power,
+        "sizes": sizes(baseline, effect, goal.tasks, goal.spread, goal.doubt, goal.power, goal.seed),
+        "outcome": outcome,
+        "pilot": piloted,
+        "cost": cost,
+    }
     if pricing and cost:
         each = {test: pricing.dollars(policies)[0] for test, policies in TESTS.items()}
         for row in found["sizes"]:
             needed = row["forked"]["replicates"]
-            row["forked"]["dollars"] = needed and [end * needed * row["tasks"] for end in each[row["test"]]]
-    found["budget"] = None
-    if cost and budget:
-        most = MOST_REPLICATES * max(question.tasks)
-        at_best, affordable = (int(min(budget / end, most)) if end else most for end in cost["dollars"])
-        rows = splits(affordable, starts, *rest)
-        for row in rows:
-            row["dollars"] = [end * row["tasks"] * row["replicates"] for end in cost["dollars"]]
-        found["budget"] = {"dollars": budget, "replicates": affordable, "replicates_at_best": at_best}
-        found["budget"] |= {"baselines": {name: start.rate for name, start in starts.items()}}
-        found["budget"] |= {"splits": rows, "best": best_split(rows, outcome)}
+            ends = each[row["test"]]
+            row["forked"]["dollars"] = [end * needed * row["tasks"] for end in ends] if needed else None
+    found["budget"] = _bought(budget, cost["dollars"], goal, starts, outcome) if cost and budget else None
     return found
 
 
+def _bought(budget: float, price: list[float], goal: Goal, starts: dict[str, Start], outcome: str) -> Row:
+    """The replicates that a budget buys at each end of their price, and the ways to split them over tasks."""
+    most = MOST_REPLICATES * max(goal.tasks)
+    at_best, affordable = (int(min(budget / end, most)) if end else most for end in price)
+    rows = splits(affordable, starts, goal.tasks, goal.spread, goal.doubt, goal.power, goal.seed)
+    for row in rows:
+        row["dollars"] = [end * row["tasks"] * row["replicates"] for end in price]
+    return {
+        "dollars": budget,
+        "replicates": affordable,
+        "replicates_at_best": at_best,
+        "baselines": {name: start.rate for name, start in starts.items()},
+        "splits": rows,
+        "best": best_split(rows, outcome),
+    }
+
+
 def _cost(pricing: Pricing, asked: bool, notify: Notify) -> Row | None:
-    """Of a replicate of one task, under the six policies. A pilot with no price can still give its rates."""
+    """The cost of a replicate of one task, under the six policies.
+
+    A pilot with no price can still give its rates, so that is an error only if dollars were `asked` for.
+    """
     try:
         ends, reply = pricing.dollars(PAPER_POLICIES, notify)
     except InputError as error:

@@ -20,6 +20,9 @@ from ...tasks.task import Task
 
 Array = NDArray[np.float64]
 SEATS = 3
+ROUNDS = 5
+KINDS_OF_TASK = 11
+CONFORMITIES = (0, 0.02, 0.05, 0.1, 0.2, 0.4, 1)  # closer together where each step does more
 
 # The paper's shape: one seat sees the true fault, one the decoy, and one neither.
 TASK = Task(
@@ -40,6 +43,8 @@ CAPTURED = np.array(
 
 
 class Chain:
+    """The chances with which a team's locations move in a silent round, and in one after a share."""
+
     def __init__(self, traits: Traits) -> None:
         looks = [traits.look(TASK, TASK.view(seat, 0)) for seat in range(SEATS)]
 
@@ -78,15 +83,6 @@ class Chain:
         return float(self.patterns([dose], rounds, False)[1])
 
 
-def _jointly(chances: Sequence[Sequence[float] | Array]) -> Array:
-    return np.asarray(reduce(np.multiply.outer, map(np.asarray, chances))).ravel()
-
-
-ROUNDS = 5
-KINDS_OF_TASK = 11
-CONFORMITIES = (0, 0.02, 0.05, 0.1, 0.2, 0.4, 1)  # closer together where each step does more
-
-
 def population(traits: Traits) -> list[Chain]:
     """Equally likely tasks, at even quantiles of their spread."""
     kinds = KINDS_OF_TASK if traits.spread else 1
@@ -94,7 +90,7 @@ def population(traits: Traits) -> list[Chain]:
 
 
 def calibrated(baseline: float, effect: float, spread: float, doubt: float) -> Traits:
-    """The baseline is reached through `hunch`, and then the effect through `conformity`."""
+    """The traits that give those rates. `hunch` sets the baseline, and then `conformity` the effect."""
     problem = "simulated teams reach at most {}. Lower --baseline or --effect."
     return _solved(_silent(baseline, spread, doubt), "conformity", ROUNDS, baseline + effect, problem)
 
@@ -105,15 +101,25 @@ def ladder(baseline: float, spread: float, doubt: float) -> list[list[Chain]]:
     return [population(replace(traits, conformity=conformity)) for conformity in CONFORMITIES]
 
 
+def _jointly(chances: Sequence[Sequence[float] | Array]) -> Array:
+    return np.asarray(reduce(np.multiply.outer, map(np.asarray, chances))).ravel()
+
+
 @cache
 def _silent(baseline: float, spread: float, doubt: float) -> Traits:
-    """The other traits are extreme only so that nearly every pair of rates is within reach."""
+    """The traits that give that capture under NEVER.
+
+    All but `hunch` are extreme only so that nearly every pair of rates is within reach.
+    """
     traits = Traits(skill=0.02, attraction=0.995, pull=20, doubt=doubt, spread=spread)
     return _solved(traits, "hunch", 0, baseline, "simulated teams reach a baseline of at most {}.")
 
 
 def _solved(traits: Traits, name: str, dose: int, target: float, problem: str) -> Traits:
-    """With that trait set so that capture at `dose` is `target`. `problem` takes the most it can be."""
+    """The traits, with one set so that capture at `dose` is `target`.
+
+    If it cannot be, this raises InputError with `problem`, which has a place for the most that it can be.
+    """
 
     @cache
     def excess(value: float) -> float:

@@ -1,26 +1,44 @@
-"""The replicates and calls that an experiment needs, forked and independent."""
+"""The replicates and calls that an effect needs, and the least effect that so many replicates can find.
+
+Both come from drawing experiments from the distribution in simulation.py, and testing each one's slope.
+"""
 
 from collections.abc import Sequence
-from typing import Any
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
-from ...analysis.stats.intervals import TASKS_AS_UNITS
-from ...analysis.stats.power import replicates_needed
+from ...analysis.estimates.paired import slope_weights
+from ...analysis.estimates.units import Row
+from ...analysis.stats.intervals import TASKS_AS_UNITS, critical_value, padded_error
 from ...cost.forecast import Position, calls_to_come
 from ...errors import InputError
-from ...protocol.condition import PAPER_POLICIES, Condition, parse_condition
+from ...protocol.condition import PAPER_POLICIES, Condition, condition_of, parse_condition
 from ...protocol.prompts import Prompts, built_in_templates
 from ...protocol.rehearsal import Rehearsal, Sketch
-from .simulation import ROUNDS, calibrated, population
+from .simulation import ROUNDS, Array, calibrated, ladder, population
 
 TESTS = {"slope": PAPER_POLICIES[:-1], "contrast": ("NEVER", "ALWAYS")}
+DOSES = [sum(condition_of(policy).schedule) for policy in TESTS["slope"]]
+EXPERIMENTS = 4000  # that are drawn for one figure of power
+MOST_REPLICATES = 10_000
+
+
+class Start(NamedTuple):
+    """An outcome's rate under NEVER, and which way it is to change."""
+
+    rate: float
+    rises: bool
 
 
 def sizes(
     baseline: float, effect: float, tasks: Sequence[int], spread: float, doubt: float, power: float, seed: int
-) -> list[dict[str, Any]]:
-    """With few tasks the claim is about those tasks only, so each is given the stated rates."""
+) -> list[Row]:
+    """For each test and number of tasks, the replicates and calls that it takes, forked and independent.
+
+    With few tasks the claim is about those tasks only, so each is given the stated rates.
+    """
     if effect < 0:  # a fall in capture is a rise in its absence, and the tests treat the two alike
         try:
             return sizes(1 - baseline, -effect, tasks, spread, doubt, power, seed)
@@ -37,19 +55,148 @@ def sizes(
         conditions = [parse_condition(policy) for policy in policies]
         doses = [sum(condition.schedule) for condition in conditions]
         for count in spreads:
-            row: dict[str, Any] = {"test": test, "tasks": count}
+            row: Row = {"test": test, "tasks": count}
             for design, independent in (("forked", False), ("independent", True)):
                 patterns = np.array(
                     [chain.patterns(doses, ROUNDS, independent) for chain in chains[spreads[count]]]
                 )
-                replicates = replicates_needed(patterns, doses, count, power, seed)
-                calls = replicates and replicates * count * _calls(conditions, independent)
+                replicates = _replicates_needed(patterns, doses, count, power, seed)
+                calls = replicates * count * _calls(conditions, independent) if replicates else None
                 row[design] = {"replicates": replicates, "calls": calls}
             rows.append(row)
     return rows
 
 
+def splits(
+    affordable: int,
+    starts: dict[str, Start],
+    tasks: Sequence[int],
+    spread: float,
+    doubt: float,
+    power: float,
+    seed: int,
+) -> list[Row]:
+    """For each number of tasks, the replicates that the money buys, and the least change that is found.
+
+    A change is from NEVER to ALWAYS, and None if even the largest would be missed too often.
+    """
+    rows: list[Row] = [
+        {"tasks": count, "replicates": min(affordable // count, MOST_REPLICATES)}
+        for count in dict.fromkeys(tasks)
+        if count <= affordable
+    ]
+    if not rows:
+        return []
+    for outcome, (rate, rises) in starts.items():
+        # A fall is a rise in the other runs, and a majority on the truth forms as one on a decoy does.
+        rungs = ladder(rate if rises else 1 - rate, spread, doubt)
+        patterns = np.array([[chain.patterns(DOSES, ROUNDS, False) for chain in rung] for rung in rungs])
+        for row in rows:
+            count, each = row["tasks"], row["replicates"]
+            these = _detectable(patterns.mean(axis=1, keepdims=True), DOSES, 1, count * each, power, seed)
+            wider = (
+                _detectable(patterns, DOSES, count, each, power, seed) if count >= TASKS_AS_UNITS else None
+            )
+            # No more is known of tasks like these than of these.
+            wider = max(wider, these) if wider and these else None
+            for scope, size in (("these", these), ("like_these", wider)):
+                row[f"{outcome}_{scope}"] = round(size if rises else -size, 3) if size else None
+    return rows
+
+
+def best_split(rows: list[Row], outcome: str) -> Row | None:
+    """The split that finds the least change on tasks like these, or failing that, on these."""
+    for column in (f"{outcome}_like_these", f"{outcome}_these"):
+        if able := [row for row in rows if row[column]]:
+            return min(able, key=lambda row: (abs(row[column]), -row["tasks"]))
+    return None
+
+
+def power(
+    patterns: Array,
+    doses: Sequence[int],
+    tasks: int,
+    replicates: int,
+    seed: int,
+    draws: int = EXPERIMENTS,
+) -> float:
+    """The fraction of experiments that find a rising slope. With two doses, that is their contrast.
+
+    `patterns` has a row for each kind of task, with the chance of each pattern of captures over the doses.
+    """
+    random = np.random.default_rng(seed)
+    weights, step = slope_weights(doses)
+    slopes = np.array(list(product((0, 1), repeat=len(doses)))) @ weights
+    chances = patterns / patterns.sum(axis=1, keepdims=True)
+    counts = random.multinomial(replicates, chances[random.integers(len(chances), size=(draws, tasks))])
+    if tasks >= TASKS_AS_UNITS:
+        units, step = tasks, step / replicates
+        means = counts @ slopes / replicates
+        mean, variance = means.mean(axis=1), means.var(axis=1, ddof=1)
+    else:
+        units = tasks * replicates
+        if units < 2:
+            return 0.0
+        mean = counts.sum(axis=1) @ slopes / units
+        variance = (counts.sum(axis=1) @ slopes**2 - units * mean**2).clip(min=0) / (units - 1)
+    return float(np.mean(mean > critical_value(units) * padded_error(variance, units, step)))
+
+
 def _calls(conditions: list[Condition], independent: bool) -> int:
-    """In one replicate of one task."""
+    """The calls that these conditions make in one replicate of one task."""
     rehearsal = Rehearsal(Prompts(built_in_templates()), independent)
     return len(calls_to_come(rehearsal, [Position(Sketch("", one)) for one in conditions])[0])
+
+
+def _replicates_needed(
+    patterns: Array, doses: Sequence[int], tasks: int, wanted: float, seed: int
+) -> int | None:
+    """The replicates of each task that give the wanted power.
+
+    It is None if no number will do, because the tasks differ too much for so few of them.
+    """
+
+    def enough(replicates: int) -> bool:
+        return power(patterns, doses, tasks, replicates, seed) >= wanted
+
+    too_few, plenty = 0, 1
+    while not enough(plenty):
+        if plenty == MOST_REPLICATES:
+            return None
+        too_few, plenty = plenty, min(plenty * 2, MOST_REPLICATES)
+    while plenty - too_few > 1:
+        middle = (too_few + plenty) // 2
+        if enough(middle):
+            plenty = middle
+        else:
+            too_few = middle
+    return plenty
+
+
+def _detectable(
+    rungs: Array, doses: Sequence[int], tasks: int, replicates: int, wanted: float, seed: int
+) -> float | None:
+    """The least rise from the first dose to the last that is found as often as wanted, or None if none is.
+
+    `rungs` has `patterns` for ever larger rises, from none. Between two, the teams are a mix of both.
+    """
+    rises = np.array([pattern[-1] - pattern[0] for pattern in product((0, 1), repeat=len(doses))])
+
+    def at(height: float) -> Array:
+        weights = (1 - np.abs(np.arange(len(rungs)) - height)).clip(min=0)
+        return np.tensordot(weights, rungs, axes=1)
+
+    def found(height: float) -> bool:
+        # Power climbs steeply with the effect, so fewer draws place it as well.
+        return power(at(height), doses, tasks, replicates, seed, EXPERIMENTS // 4) >= wanted
+
+    too_low, enough = 0.0, len(rungs) - 1.0
+    if not found(enough):
+        return None
+    for _ in range(8):
+        middle = (too_low + enough) / 2
+        if found(middle):
+            enough = middle
+        else:
+            too_low = middle
+    return float(np.mean(at(enough) @ rises))

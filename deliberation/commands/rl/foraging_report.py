@@ -15,8 +15,8 @@ from ...rl.foraging.tables import read_table
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from ...analysis.foraging.finding import Finding
-    from ...analysis.foraging.tables import Table
+    from ...analysis.foraging.words import Synopsis
+    from ...analysis.words.tables import Table
 
 FIGURES = ("learning", "outcomes", "gate", "timing")
 PAGE, HEADING = "report.md", "# Foraging study\n\nBrackets are"
@@ -28,29 +28,28 @@ class Report:
     sections: dict[str, "Table"]
     notes: list[str]
     figures: dict[str, "Figure"]
-    finding: "Finding"
+    synopsis: "Synopsis"
 
 
 def summarise(path: Path) -> Report:
-    from ...analysis.foraging import figures, tables
+    from ...analysis.foraging import figures, words
     from ...analysis.foraging.claims import MORE_SEEDS, claims, controls
-    from ...analysis.foraging.finding import finding
     from ...analysis.foraging.results import Results
 
     episodes, training, timing = (read_table(path, name) for name in ("episodes", "training", "timing"))
     if episodes is None or training is None:
         raise InputError(f"{path} lacks episodes.csv or training.csv. Finish its training first.")
     results = Results(episodes, training, timing)
-    makers = claims, controls, tables.outcomes, tables.contrasts, tables.gate, tables.timing
+    makers = claims, controls, words.outcomes, words.contrasts, words.gate, words.timing
     sections = {make.__name__: section for make in makers if (section := make(results)).rows}
-    notes = [tables.METHOD]
+    notes = [words.METHOD]
     if any("needs about" in cell for section in sections.values() for row in section.rows for cell in row):
         notes.append(MORE_SEEDS)
     if overrides := read_manifest(path).overrides:
         notes.append(f"These settings override the presets: {', '.join(overrides)}. See study.json.")
     drawn = [name for name in FIGURES if name == "learning" or name in sections]
     pictures = {name: getattr(figures, name)(results) for name in drawn}
-    found = finding(results, sections.get("claims"), sections.get("controls"))
+    found = words.synopsis(results, sections.get("claims"), sections.get("controls"))
     return Report(sections, notes, pictures, found)
 
 

@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from deliberation.analysis.foraging import figures, intervals, tables
+from deliberation.analysis.foraging import figures, words
 from deliberation.analysis.foraging.claims import claims, controls, judge
 from deliberation.analysis.foraging.results import CONDITIONS, MODES, PAPER_MODES, Results
+from deliberation.analysis.stats import seeds as over_seeds
 
 HALF, FULL = 4_980_736, 9_961_472
 
@@ -42,14 +43,14 @@ def verdicts(results):
 
 def test_a_mean_and_a_difference_agree_with_scipy_and_pair_by_seed():
     x, y = pd.Series([3.0, 5, 9, 4]), pd.Series({3: 1.0, 2: 8, 1: 5, 0: 1, 7: 100})
-    assert intervals.mean(x)[1:3] == pytest.approx(stats.ttest_1samp(x, 0).confidence_interval())
+    assert over_seeds.mean(x)[1:3] == pytest.approx(stats.ttest_1samp(x, 0).confidence_interval())
     paired = stats.ttest_rel(x, [1, 5, 8, 1]).confidence_interval()
-    assert intervals.difference(x, y) == pytest.approx((1.5, *paired, 4))
+    assert over_seeds.difference(x, y) == pytest.approx((1.5, *paired, 4))
 
 
 def test_a_gains_interval_ends_where_the_paired_test_rejects():
     x, y = pd.Series([12.0, 25, 17, 20, 16]), pd.Series([10.0, 19, 16, 15, 15])
-    gain = intervals.gain(x, y)
+    gain = over_seeds.gain(x, y)
     assert gain.low < gain.value == pytest.approx(0.2) and gain.value < gain.high
     for end in (gain.low, gain.high):
         assert stats.ttest_rel(x, (1 + end) * y).pvalue == pytest.approx(0.05)
@@ -57,22 +58,22 @@ def test_a_gains_interval_ends_where_the_paired_test_rejects():
 
 def test_a_gain_over_nearly_nothing_has_no_interval():
     x = pd.Series([1.0, 2, 3])
-    assert intervals.gain(x, pd.Series([0.0, 0, 3])) == (1, None, None, 3)
-    assert intervals.gain(x, x * 0).text() == "n/a"
+    assert over_seeds.gain(x, pd.Series([0.0, 0, 3])) == (1, None, None, 3)
+    assert over_seeds.gain(x, x * 0).text() == "n/a"
 
 
 def test_seeds_that_agree_give_no_interval_of_zero_width():
     same = pd.Series([4.0] * 5)
-    assert intervals.mean(same).text() == "4.0"
-    assert intervals.gain(same, same / 2).text() == "1.0"
-    assert intervals.share(same * 0, same * 32).high > 0.3
+    assert over_seeds.mean(same).text() == "4.0"
+    assert over_seeds.gain(same, same / 2).text() == "1.0"
+    assert over_seeds.share(same * 0, same * 32).high > 0.3
 
 
 def test_a_shares_interval_covers_when_seeds_differ():
     random = np.random.default_rng(0)
     episodes = pd.Series([128] * 10)
     found = [
-        intervals.share(pd.Series(random.binomial(128, random.beta(2, 8, 10)) / 128), episodes)
+        over_seeds.share(pd.Series(random.binomial(128, random.beta(2, 8, 10)) / 128), episodes)
         for _ in range(400)
     ]
     assert 0.92 < np.mean([each.low < 0.2 < each.high for each in found]) < 0.99
@@ -89,7 +90,7 @@ def test_one_seed_gives_tables_and_figures_with_no_interval_and_no_verdict():
     results = simulated(
         lambda mode, steps: 200 if mode == "ADAPTIVE" else 100, seeds=1, timing={"0": 1, "never": 2}
     )
-    for make in (tables.outcomes, tables.contrasts, tables.gate, tables.timing, claims):
+    for make in (words.outcomes, words.contrasts, words.gate, words.timing, claims):
         text = make(results).markdown()
         assert make(results).rows and "nan" not in text and "[" not in text
     assert set(verdicts(results)) == {"undecided"}
@@ -129,7 +130,7 @@ def test_noisy_seeds_decide_nothing_not_even_that_modes_are_alike():
 
 
 def test_one_borderline_part_of_several_does_not_refute_a_claim():
-    borderline = partial(intervals.mean, pd.Series([-1.0, -2, -3, -4, -5]))  # p = 0.013
+    borderline = partial(over_seeds.mean, pd.Series([-1.0, -2, -3, -4, -5]))  # p = 0.013
     rules = (lambda found: found.above(0), lambda found: found.below(0))
     assert judge({"a": borderline}, *rules)[1] == "not reproduced"
     assert judge(dict.fromkeys("abcd", borderline), *rules)[1] == "undecided: needs about 1 more seed"
@@ -147,8 +148,8 @@ def test_each_verdict_names_its_reading_of_steps():
 def test_a_timing_table_from_before_more_training_is_left_out():
     earlier = simulated(steps=[HALF], timing={"0": 1, "never": 1})
     later = simulated()
-    assert tables.timing(earlier).rows
-    assert not tables.timing(Results(later.episodes, later.training, earlier.timing)).rows
+    assert words.timing(earlier).rows
+    assert not words.timing(Results(later.episodes, later.training, earlier.timing)).rows
 
 
 def test_the_seeds_that_a_claim_lacks_are_the_fewest_that_would_decide_it():
@@ -157,14 +158,14 @@ def test_the_seeds_that_a_claim_lacks_are_the_fewest_that_would_decide_it():
         return pd.Series(1 + 4 * spread / spread.std(ddof=1))
 
     def verdict(values):
-        return judge({"": partial(intervals.mean, values)}, lambda x: x.above(0), lambda x: x.below(0))[1]
+        return judge({"": partial(over_seeds.mean, values)}, lambda x: x.above(0), lambda x: x.below(0))[1]
 
     enough = next(n for n in range(2, 100) if stats.ttest_1samp(sample(n), 0).pvalue < 0.05)
     assert verdict(sample(10)) == f"undecided: needs about {enough - 10} more seeds"
     assert verdict(sample(enough)) == "reproduced"
     assert verdict(sample(10) - 0.99) == "undecided: 1,000 seeds would not be enough"
 
-    uneven = {"easy": partial(intervals.mean, sample(10)), "hard": partial(intervals.mean, sample(100))}
+    uneven = {"easy": partial(over_seeds.mean, sample(10)), "hard": partial(over_seeds.mean, sample(100))}
     found = judge(uneven, lambda x: x.above(0), lambda x: x.below(0))[1]
     assert found.endswith(f"{enough - 10} more seeds, to make at least {enough} in each comparison")
 
@@ -189,7 +190,7 @@ def test_more_modes_change_no_claim_and_each_has_its_contrasts_and_its_place_in_
     )
     assert claims(results) == claims(paper)
     assert results.all_modes == modes and len(results.pairs("hard", FULL)) == 28
-    assert {row[1] for row in tables.gate(results).rows} == {"ADAPTIVE", "mine"}
+    assert {row[1] for row in words.gate(results).rows} == {"ADAPTIVE", "mine"}
     for draw in (figures.learning, figures.timing):
         assert len({line.get_color() for line in draw(results).axes[0].lines}) == len(modes)
     assert [label.get_text() for label in figures.outcomes(results).axes[0].get_xticklabels()] == modes

@@ -6,13 +6,14 @@ import pytest
 
 import deliberation
 from deliberation.outcomes.excerpt import excerpt
+from tests.analysis.estimating import estimated
 from tests.helpers import DECOY
 
 
 def given(*folders, **options):
     """What the viewer of these folders is given."""
     facts = [deliberation.load(folder)._facts for folder in folders]
-    return excerpt(facts, deliberation.analyse(*folders)._runs, **options)
+    return excerpt(facts, estimated(*folders).runs, **options)
 
 
 def test_no_source_leaves_out_the_code_even_where_a_seat_quotes_it(study):

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from deliberation.analysis.foraging.tables import METHOD
+from deliberation.analysis.foraging.words import METHOD
 from deliberation.cli import main
 from deliberation.commands.rl import foraging_report
 from deliberation.rl.foraging import jobs
@@ -67,7 +67,7 @@ def study(reference, tmp_path):
 
 @pytest.fixture
 def no_figures(monkeypatch):
-    bare = foraging_report.Report({}, [METHOD], {}, finding=None)
+    bare = foraging_report.Report({}, [METHOD], {}, synopsis=None)
     monkeypatch.setattr(foraging_report, "summarise", lambda path: bare)
 
 

@@ -1,4 +1,7 @@
-"""95% intervals over seeds. Where the seeds cannot support one, there is none: never one of no width."""
+"""Means and comparisons over the seeds of an RL study, with 95% intervals.
+
+Where the seeds cannot support an interval there is none, and never one of no width.
+"""
 
 from typing import NamedTuple
 
@@ -6,14 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from ..stats.intervals import clustered_wilson
+from .intervals import clustered_wilson
 
 
 class Confidence(NamedTuple):
     level: float = 0.95
-    seeds: int = (
-        0  # if there are fewer, the interval is as that many would give, with the same mean and spread
-    )
+    seeds: int = 0  # with fewer, the interval is what this many would give, at the same mean and spread
 
     def reach(self, seeds: int) -> float:
         """Half an interval's width, in standard deviations of one seed."""
@@ -47,7 +48,7 @@ class Estimate(NamedTuple):
 
 
 def mean(values: pd.Series, confidence: Confidence = USUAL) -> Estimate:
-    """Student's t."""
+    """The mean over seeds, with Student's t interval."""
     values = values.dropna()
     if values.empty:
         return Estimate(None, None, None, 0)
@@ -65,12 +66,12 @@ def amount(values: pd.Series) -> Estimate:
 
 
 def difference(these: pd.Series, others: pd.Series, confidence: Confidence = USUAL) -> Estimate:
-    """Paired t, over the seeds that both have. Each series is indexed by seed."""
+    """The mean difference of two series that are indexed by seed, with a paired t over the seeds of both."""
     return mean(these - others, confidence)
 
 
 def gain(these: pd.Series, others: pd.Series, confidence: Confidence = USUAL) -> Estimate:
-    """mean(these) / mean(others) - 1, paired by seed, with Fieller's interval.
+    """The relative gain mean(these) / mean(others) - 1, paired by seed, with Fieller's interval.
 
     That is every ratio r for which a t test cannot tell mean(these - r others) from 0. It is unbounded when
     mean(others) could itself be 0.

@@ -1,4 +1,4 @@
-"""What one replicate costs, and so what a budget can detect, by the rates of a pilot if there is one."""
+"""What one replicate costs, and what a pilot says of the rates and tokens to expect."""
 
 import math
 from collections.abc import Sequence
@@ -6,11 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
-import numpy as np
-
 from ...analysis.estimates.units import OUTCOMES, Row
-from ...analysis.stats.intervals import TASKS_AS_UNITS
-from ...analysis.stats.power import MOST_REPLICATES, detectable
 from ...cost.dry_run import forecasts
 from ...cost.forecast import Forecaster
 from ...cost.terms import how_to_state, spending_terms
@@ -28,8 +24,7 @@ from ...store.design import Design, read_design, read_spending
 from ...store.usage import Measured, measure
 from ...tasks.catalog import load
 from ...text import Notify, some
-from .simulation import ROUNDS, ladder
-from .sizes import TESTS
+from .simulation import ROUNDS
 
 TURNS_OF_THE_VIEWS = 3  # replicates, in which each seat holds each view
 
@@ -41,6 +36,60 @@ class Pilot(NamedTuple):
     model: str
     team: Team
     tasks: list[str]
+
+
+@dataclass(frozen=True)
+class Pricing:
+    """A plan of a few replicates that is never run, from which a replicate's price is worked out."""
+
+    plan: Plan
+    reply_tokens: int | None
+    measured: dict[str, Measured]
+
+    @classmethod
+    def of(
+        cls, model: str, pilot: Pilot | None, batch: bool, prices: Sequence[str], reply_tokens: int | None
+    ) -> Self:
+        """The pricing on the pilot's tasks and team, or else on the built-in decoy tasks.
+
+        Raises InputError for a price that cannot be read.
+        """
+        team = replace(pilot.team, rounds=ROUNDS) if pilot else Team()
+        try:
+            stated = read_prices(list(prices))
+        except ValueError as error:
+            raise InputError(str(error)) from None
+        # Nothing is sent, so a model needs no server, and settings that ask for one are not checked.
+        settings = Settings.model_construct(models=(model,), teams=(team.label,), batch=batch)
+        names, measured = [spec.name for spec in settings.all_specs], {}
+        if pilot:
+            with database.reading(pilot.folder) as db:
+                design, kept = read_design(db), read_spending(db).prices
+                usage = {name: measure(db, name, batch) for name in names}
+            measured = {name: one for name, one in usage.items() if one}
+            stated = {name: kept[name] for name in names if name in kept} | stated
+            design.sampling = replace(design.sampling, independent=False, screen=False)
+            tasks = [design.tasks[name] for name in pilot.tasks]
+        else:
+            tasks = load("decoy")
+            design = Design(Sampling(), built_in_templates(), {task.name: task for task in tasks})
+        given = {"prices": stated, "replicates": TURNS_OF_THE_VIEWS, "max_tokens": design.sampling.max_tokens}
+        return cls(Plan(settings.model_copy(update=given), design, tasks), reply_tokens, measured)
+
+    def dollars(self, policies: Sequence[str], notify: Notify = lambda _: None) -> tuple[list[float], str]:
+        """A replicate's lowest and highest price, as a dry run has them, and a reply's length as a phrase."""
+        given = {name: getattr(self.plan.settings, name) for name in Settings.model_fields}
+        given["policies"] = tuple(policies)
+        plan = replace(self.plan, settings=Settings.model_construct(**given))
+        terms = spending_terms(plan.settings, None, notify)
+        paid = [spec.name for spec in plan.settings.all_specs if spec.provider.paid]
+        if not paid:
+            raise InputError(f"{plan.settings.models[0]} has no price. Name a paid model with --model.")
+        if unpriced := [name for name in paid if name not in terms.prices]:
+            raise InputError(f"no price is known for {unpriced[0]}. {how_to_state(unpriced[0])}")
+        found = forecasts(Forecaster(plan, terms, None), self.reply_tokens, self.measured, {})
+        ends = zip(*(one.dollars for one in found if one.dollars), strict=True)
+        return [sum(end) / len(plan.units) / TURNS_OF_THE_VIEWS for end in ends], found[0].basis
 
 
 def model_named(text: str) -> ModelSpec:
@@ -60,69 +109,15 @@ def dollars_in(budget: str) -> float:
     return amount
 
 
-@dataclass(frozen=True)
-class Pricing:
-    plan: Plan
-    reply_tokens: int | None
-    measured: dict[str, Measured]
-
-    @classmethod
-    def of(
-        cls, model: str, pilot: Pilot | None, batch: bool, prices: Sequence[str], reply_tokens: int | None
-    ) -> Self:
-        """On the pilot's tasks and team, or else the built-in decoy tasks. Raises InputError."""
-        team = replace(pilot.team, rounds=ROUNDS) if pilot else Team()
-        try:
-            stated = read_prices(list(prices))
-        except ValueError as error:
-            raise InputError(str(error)) from None
-        # Nothing is sent, so a model needs no server, and settings that ask for one are not checked.
-        settings = Settings.model_construct(models=(model,), teams=(team.label,), batch=batch)
-        names, measured = [spec.name for spec in settings.all_specs], {}
-        if pilot:
-            with database.reading(pilot.folder) as db:
-                design, kept = read_design(db), read_spending(db).prices
-                measured = {name: one for name in names if (one := measure(db, name, batch))}
-            stated = {name: kept[name] for name in names if name in kept} | stated
-            design.sampling = replace(design.sampling, independent=False, screen=False)
-            tasks = [design.tasks[name] for name in pilot.tasks]
-        else:
-            tasks = load("decoy")
-            design = Design(Sampling(), built_in_templates(), {task.name: task for task in tasks})
-        given = {"prices": stated, "replicates": TURNS_OF_THE_VIEWS, "max_tokens": design.sampling.max_tokens}
-        return cls(Plan(settings.model_copy(update=given), design, tasks), reply_tokens, measured)
-
-    def dollars(self, policies: Sequence[str], notify: Notify = lambda _: None) -> tuple[list[float], str]:
-        """The bottom and the top, as a dry run has them, and the length of a reply in words."""
-        given = {name: getattr(self.plan.settings, name) for name in Settings.model_fields}
-        given["policies"] = tuple(policies)
-        plan = replace(self.plan, settings=Settings.model_construct(**given))
-        terms = spending_terms(plan.settings, None, notify)
-        paid = [spec.name for spec in plan.settings.all_specs if spec.provider.paid]
-        if not paid:
-            raise InputError(f"{plan.settings.models[0]} has no price. Name a paid model with --model.")
-        if unpriced := [name for name in paid if name not in terms.prices]:
-            raise InputError(f"no price is known for {unpriced[0]}. {how_to_state(unpriced[0])}")
-        found = forecasts(Forecaster(plan, terms, None), self.reply_tokens, self.measured, {})
-        ends = zip(*(one.dollars for one in found if one.dollars), strict=True)
-        return [sum(end) / len(plan.units) / TURNS_OF_THE_VIEWS for end in ends], found[0].basis
-
-
-DOSES = [sum(condition_of(policy).schedule) for policy in TESTS["slope"]]
-
-
-class Start(NamedTuple):
-    """An outcome's rate under NEVER, and which way it is to change."""
-
-    rate: float
-    rises: bool
-
-
 def read_pilot(folder: Path, model: str | None) -> tuple[Pilot, Row]:
-    """With its rates under NEVER, in its plainest team. If it has decoy tasks, only those count."""
+    """The pilot in a folder, and its rates under NEVER in its plainest team.
+
+    If it has decoy tasks, only those count.
+    """
     runs = Experiment(folder).runs
     runs = runs[(runs["policy"] == "NEVER") & (runs["status"] == "complete")]
-    if not (models := list(runs["model"].unique())):
+    models = list(runs["model"].unique())
+    if not models:
         raise InputError(f"the pilot in {folder} has no complete run of NEVER to take rates from.")
     if model not in models and len(models) > 1:
         raise InputError(f"the pilot in {folder} has several models. Name one with --model: {some(models)}.")
@@ -142,43 +137,6 @@ def read_pilot(folder: Path, model: str | None) -> tuple[Pilot, Row]:
     about = {"model": pilot.model, "team": team.label, "simulated": bool(runs["simulated"].any())}
     about |= {"n": len(set(zip(unit, runs["replicate"], strict=True))), "tasks": unit.nunique()}
     about["sets"] = runs["set"].nunique()
-    return pilot, about | rates | ({} if has_decoys else {"capture": None})
-
-
-def splits(
-    affordable: int,
-    starts: dict[str, Start],
-    tasks: Sequence[int],
-    spread: float,
-    doubt: float,
-    power: float,
-    seed: int,
-) -> list[Row]:
-    """For each number of tasks, the replicates that the money buys, and the least change that is found.
-
-    A change is from NEVER to ALWAYS, and None if even the largest would be missed too often.
-    """
-    rows: list[Row] = [
-        {"tasks": count, "replicates": min(affordable // count, MOST_REPLICATES)}
-        for count in dict.fromkeys(tasks)
-        if count <= affordable
-    ]
-    for outcome, (rate, rises) in starts.items() if rows else ():
-        # A fall is a rise in the other runs, and a majority on the truth forms as one on a decoy does.
-        rungs = ladder(rate if rises else 1 - rate, spread, doubt)
-        patterns = np.array([[chain.patterns(DOSES, ROUNDS, False) for chain in rung] for rung in rungs])
-        for row in rows:
-            count, each = row["tasks"], row["replicates"]
-            these = detectable(patterns.mean(axis=1, keepdims=True), DOSES, 1, count * each, power, seed)
-            wider = detectable(patterns, DOSES, count, each, power, seed) if count >= TASKS_AS_UNITS else None
-            for scope, size in (("these", these), ("like_these", wider and these and max(wider, these))):
-                row[f"{outcome}_{scope}"] = size and round(size if rises else -size, 3)
-    return rows
-
-
-def best_split(rows: list[Row], outcome: str) -> Row | None:
-    """The one that finds the least change on tasks like these, or failing that, on these."""
-    for column in (f"{outcome}_like_these", f"{outcome}_these"):
-        if able := [row for row in rows if row[column]]:
-            return min(able, key=lambda row: (abs(row[column]), -row["tasks"]))
-    return None
+    if not has_decoys:
+        rates["capture"] = None
+    return pilot, about | rates

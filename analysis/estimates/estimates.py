@@ -1,0 +1,188 @@
+"""Every estimate that can be made from a set of runs, behind one object."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+
+from ...errors import InputError
+from ...model_names import MARKS
+from . import cascades, choice, paired, savings, seats, stopping, windows
+from .claims import claim_rows
+from .rates import rates
+from .units import OUTCOMES, SPLITS, TASK_REPLICATE, TEAM, Row
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """The pooled runs of some experiments, and what is estimated from them.
+
+    The words, the figures and the commands read this. A user gets an `Analysis`, which wraps it, and whose
+    methods of the same names say what each table holds. `by` names the columns that split an estimate.
+    """
+
+    stored: pd.DataFrame  # a row for every run, with its verdict by majority
+    read_turns: Callable[[], pd.DataFrame]  # slow, and few estimates need the turns
+    rule: str  # by which a team decides
+    margin: float  # the loss of accuracy that counts as none
+    pooling_notes: list[str]  # what the pooling left out, or could not check
+    stopping_rules: dict[int, Row]  # by the number of the experiment
+
+    @cached_property
+    def scored(self) -> pd.DataFrame:
+        """Every run, with its verdict by `rule`."""
+        if self.rule == "majority":
+            return self.stored
+        return self.stored.assign(verdict=self.stored[self.rule])
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """The scored runs that tables and figures show: all but schedules that are too many to list."""
+        return windows.without_many_schedules(self.scored)
+
+    @cached_property
+    def compared(self) -> pd.DataFrame:
+        """The runs that comparisons use: those shown, less any that are mere copies of NEVER."""
+        return _without_copies(self.runs)
+
+    @property
+    def outcome(self) -> str:
+        """What the curve shows: capture, or accuracy if no task has a decoy."""
+        return "capture" if (self.stored["kind"] == "decoy").any() else "accuracy"
+
+    @cached_property
+    def curve(self) -> pd.DataFrame:
+        """The rate of `outcome` for each model and condition."""
+        return rates(self.runs, self.outcome)
+
+    @cached_property
+    def stopping(self) -> list[Row]:
+        """Each experiment's rule to stop, with the answers that its own runs give."""
+        if not self.stopping_rules:
+            return []
+        runs = _without_copies(self.stored)
+        return [
+            stopping.standing(runs[runs["experiment"] == number], rule)
+            for number, rule in self.stopping_rules.items()
+        ]
+
+    def by_rule(self, rule: str) -> "Estimates":
+        """The estimates from the same runs, had their teams decided by that rule."""
+        return self if rule == self.rule else replace(self, rule=rule)
+
+    def capture(self, by: Sequence[str] = ()) -> pd.DataFrame:
+        return _split(rates, self.scored, "capture", by)
+
+    def accuracy(self, by: Sequence[str] = ()) -> pd.DataFrame:
+        return _split(_rates_by_kind, self.scored, "accuracy", by)
+
+    def passing(self, by: Sequence[str] = ()) -> pd.DataFrame:
+        return _split(rates, self.runs, "passing", by)
+
+    def slopes(self, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
+        return _split(paired.slopes, self.compared, outcome, by)
+
+    def contrasts(self, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
+        return _split(paired.contrasts, self.compared, outcome, by)
+
+    def models(self, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
+        return _split(paired.between_models, self.compared, outcome, by)
+
+    def windows(self, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
+        return _split(windows.window_slopes, self.runs, outcome, by)
+
+    def variations(self, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
+        return _split(paired.variations, self.compared, outcome, by)
+
+    def choice(self) -> pd.DataFrame:
+        return self.marked(self._choices)
+
+    def savings(self) -> pd.DataFrame:
+        return self.marked(savings.savings(self.compared, self.margin))
+
+    def rounds(self) -> pd.DataFrame:
+        return self.marked(cascades.by_round(self._played))
+
+    def flips(self) -> pd.DataFrame:
+        return self.marked(cascades.flips(self._played))
+
+    def shares_needed(self) -> pd.DataFrame:
+        return self.marked(cascades.shares_needed(self._played))
+
+    def calibration(self) -> pd.DataFrame:
+        return self.marked(seats.calibration(self._played))
+
+    def lure(self) -> pd.DataFrame:
+        table = seats.lure(self._turns.assign(model=self._turns["speaker"]))
+        return table.assign(simulated=table["model"].astype(str).str.match(rf"({'|'.join(MARKS)})\b"))
+
+    def claim_rows(self) -> list[Row]:
+        """The verdicts on the paper's claims, which words/claims.py makes into a table."""
+        return claim_rows(windows.with_stand_ins(self.compared), self._played, self.margin)
+
+    def marked(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table, with a column that says whether each row's model and team are simulated."""
+        simulated = pd.MultiIndex.from_frame(self.stored.loc[self.stored["simulated"], TEAM])
+        return table.assign(simulated=pd.MultiIndex.from_frame(table[TEAM]).isin(simulated))
+
+    @cached_property
+    def _choices(self) -> pd.DataFrame:
+        return choice.choices(self.compared, self.margin)
+
+    @cached_property
+    def _turns(self) -> pd.DataFrame:
+        about = ["id", *TEAM, *TASK_REPLICATE, "kind", "condition", "policy", "status", "rounds"]
+        runs = windows.with_stand_ins(self.runs)
+        return self.read_turns().merge(runs[[*about, "baseline", "heard_from", "looks"]], on="id")
+
+    @cached_property
+    def _played(self) -> pd.DataFrame:
+        """The turns of the complete runs of teams. A baseline is no team, and nothing spreads in it."""
+        return self._turns[(self._turns["status"] == "complete") & ~self._turns["baseline"]]
+
+
+def of_every_outcome(
+    estimate: Callable[[str, Sequence[str]], pd.DataFrame], by: Sequence[str] = ()
+) -> pd.DataFrame:
+    """One table of an estimate, such as `Estimates.slopes`, with a column that names each row's outcome."""
+    parts = [estimate(name, by).assign(outcome=name) for name in OUTCOMES]
+    return pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
+
+
+def _without_copies(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs, less those of policies that never share in so few rounds, if their team has NEVER itself."""
+    never = runs["policy"] == "NEVER"
+    has_never = never.groupby([runs[name] for name in TEAM]).transform("max")
+    return runs[never | ~(runs["idle"] & has_never)]
+
+
+def _rates_by_kind(runs: pd.DataFrame, outcome: str, by: Sequence[str]) -> pd.DataFrame:
+    return rates(runs, outcome, ["kind", *by])
+
+
+def _split(
+    estimate: Callable[[pd.DataFrame, str, Sequence[str]], pd.DataFrame],
+    runs: pd.DataFrame,
+    outcome: str,
+    by: Sequence[str],
+) -> pd.DataFrame:
+    """The estimate, from those of the runs that can be split in that way."""
+    for name in by:
+        if name not in SPLITS:
+            raise InputError(f"results cannot be split by {name!r}. Choose from: {', '.join(SPLITS)}.")
+        runs = _splittable(runs, name)
+    return estimate(runs, outcome, [name for name in SPLITS if name in by])
+
+
+def _splittable(runs: pd.DataFrame, by: str) -> pd.DataFrame:
+    if by == "task":  # a task's own estimate needs no other task of its set
+        own = {name: runs[name].replace("unmatched", "complete") for name in ("status", "passing_status")}
+        return runs.assign(**own, unit=runs["task"])
+    if by == "depth":
+        if runs["depth"].isna().all():
+            raise InputError('only trace tasks can be split by "depth", and none of these tasks is one.')
+        return runs[runs["depth"].notna()]
+    if runs["set"].isna().all():
+        raise InputError(f'only mirror sets can be split by "{by}", and none of these tasks is in one.')
+    return runs[runs["set"].notna()]
