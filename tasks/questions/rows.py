@@ -4,9 +4,11 @@ import csv
 import io
 import json
 import re
+import subprocess
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
 from itertools import islice
@@ -16,7 +18,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..toml_file import read_text
 
 if TYPE_CHECKING:
-    from arro3.core import Array, RecordBatch
+    from arro3.core import Array
 
 MAX_DATA_BYTES = 250_000_000
 MAX_ROWS = 200_000
@@ -25,6 +27,14 @@ HEADER_WITHIN = 30  # rows
 MMLU_COLUMNS = ["question", "A", "B", "C", "D", "letter"]  # its CSV files have no header
 BETWEEN_ITEMS = re.compile(r"[\s,]*")
 PARQUET_MARK = b"PAR1"  # at both ends of a file
+COUNT_PARQUET_ROWS = """import sys
+from arro3.io import read_parquet
+rows = 0
+for batch in read_parquet(sys.stdin.buffer.read()):
+    rows += batch.num_rows
+    if rows > int(sys.argv[1]):
+        break
+print(rows)"""
 _JSON = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None)
 
 IsHeader = Callable[[Sequence[str]], bool]
@@ -60,10 +70,14 @@ def read_sheet(path: Path, is_header: IsHeader) -> Sheet:
 
 def parquet_records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     """The place of each row of a Parquet file, and its values by column. A bad file raises ValueError."""
+    from arro3.io import read_parquet
+
     if path.stat().st_size > MAX_DATA_BYTES:
         raise ValueError(f"the file is over the limit of {MAX_DATA_BYTES:,} bytes.")
+    content = path.read_bytes()
+    _require_sound_parquet(content)
     number = 0
-    for batch in _parquet_batches(path):
+    for batch in read_parquet(content):
         names = _told_apart(batch.column_names)
         for values in zip(*map(_parquet_values, batch.columns), strict=True):
             number += 1
@@ -126,33 +140,19 @@ def _json_list(text: str) -> Iterator[tuple[str, Any]]:
         yield f"line {line} (item {number})", item
 
 
-def _parquet_batches(path: Path) -> "list[RecordBatch]":
-    """A Parquet file's rows in batches. Too many are refused before any is turned into Python's values."""
-    from arro3.io import read_parquet
+def _require_sound_parquet(content: bytes) -> None:
+    """Refuse a file that is damaged or has too many rows.
 
-    content = path.read_bytes()
-    if not (content.startswith(PARQUET_MARK) and content[len(PARQUET_MARK) :].endswith(PARQUET_MARK)):
+    Another process reads it first, since some kinds of damage make arro3 abort the whole interpreter.
+    """
+    if not (content.startswith(PARQUET_MARK) and content.endswith(PARQUET_MARK)):
         raise ValueError("it cannot be read as Parquet: it is in another format, or has been cut short.")
-    batches, rows = [], 0
-    with _as_unreadable():
-        for batch in read_parquet(content):
-            batches.append(batch)
-            rows += batch.num_rows
-            if rows > MAX_ROWS:
-                break
-    _require_few(rows)
-    return batches
-
-
-@contextmanager
-def _as_unreadable() -> Iterator[None]:
-    """Turn any failure of the Parquet reader into a ValueError."""
-    try:
-        yield
-    except (KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # a damaged footer comes as a panic of Rust's, which is no Exception
-        raise ValueError(f"it cannot be read as Parquet: {str(error).rstrip('.'):.200}.") from None
+    command = [sys.executable, "-P", "-c", COUNT_PARQUET_ROWS, str(MAX_ROWS)]
+    done = subprocess.run(command, input=content, capture_output=True)
+    if done.returncode:
+        last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].rstrip(".")
+        raise ValueError(f"it cannot be read as Parquet, and may be damaged ({last_words:.200}).")
+    _require_few(int(done.stdout.split()[-1]))
 
 
 def _parquet_values(column: "Array") -> list[Any]:
@@ -167,9 +167,13 @@ def _parquet_values(column: "Array") -> list[Any]:
     if DataType.is_list_view(kind) or DataType.is_large_list_view(kind):
         assert kind.value_field
         column = column.cast(DataType.large_list(kind.value_field))
-    if not DataType.is_interval(kind):
-        with suppress(ValueError), _as_unreadable():
+    try:
+        if not DataType.is_interval(kind):
             return list(map(_with_maps_as_dicts, column.to_pylist()))
+    except (KeyboardInterrupt, SystemExit, MemoryError):
+        raise
+    except BaseException:  # arro3 meets some values with a panic of Rust's, which is no Exception
+        pass
     return [kind] * len(column)
 
 

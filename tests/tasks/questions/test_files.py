@@ -203,6 +203,9 @@ def test_a_parquet_map_holds_choices_and_no_unused_column_spoils_a_row():
 
 def test_a_damaged_parquet_file_is_refused(run):
     whole = write("q.parquet", LAYOUTS["gsm8k.parquet"]).read_bytes()
-    for content in (b"", whole[:-20], whole[:4] + bytes(40) + whole[44:], b"PAR1" + bytes(40) + b"PAR1"):
+    holed = whole[:4] + bytes(40) + whole[44:]
+    # Its footer puts a column at a negative offset, which aborts the process that reads it.
+    fatal = Path(__file__).with_name("damaged.parquet").read_bytes()
+    for content in (b"", b"PAR1", whole[:-20], holed, b"PAR1" + bytes(40) + b"PAR1", fatal):
         Path("q.parquet").write_bytes(content)
         assert run("--task", "q.parquet").refused("q.parquet: it cannot be read as Parquet")
