@@ -41,6 +41,8 @@ def writing(folder: Path) -> Iterator[sqlite3.Connection]:
         version = _format(db, path)
         # With a log, a commit survives the process's death without waiting for the disk.
         db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
+        # Folding the log in does wait for it, and holds up every call. By default that comes every 4 MB.
+        db.execute("PRAGMA wal_autocheckpoint = 8000")  # pages, or 32 MB
         stack.callback(_fold_log, db)
         _migrate(db, version)
         yield db
