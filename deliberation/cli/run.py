@@ -126,18 +126,18 @@ def run(
     for spec in settings.all_specs:
         if (url := settings.url_of(spec)) and config and not base_url and not dry_run:
             note(f"note: {config} sends the calls of {spec.name} to {url.rpartition('@')[2]}")
-    if not (outcome := run_or_price(settings, dry_run, reply_tokens, pilot)):
+    if not (invocation := run_or_price(settings, dry_run, reply_tokens, pilot)):
         return 0
     facts = read_facts(settings.folder)
     if facts.spent.calls:
         from .display.summary import print_summary  # it loads pandas, which a dry run does without
 
-        print_summary(facts, settings.folder, outcome)
-    elif outcome.bill.batched_calls or outcome.bill.lost:
-        print_bill(outcome.bill, outcome.tally.budget)
-    if settings.schedules and not (settings.independent or outcome.incomplete):
+        print_summary(facts, settings.folder, invocation)
+    elif invocation.bill.batched_calls or invocation.bill.lost:
+        print_bill(invocation.bill, invocation.tally.budget)
+    if settings.schedules and not (settings.independent or invocation.incomplete):
         say(f"Tune:    deliberate tune {shlex.quote(str(settings.folder))}")
-    return exit_status(outcome, None if outcome.has_gaps else settings.folder)
+    return exit_status(invocation, None if invocation.has_gaps else settings.folder)
 
 
 def run_or_price(
@@ -175,31 +175,31 @@ def run_or_price(
     return run_settings(settings, lambda line: note(f"note: {line}"), progress=True)
 
 
-def exit_status(outcome: "Invocation", folder: Path | None) -> int:
+def exit_status(invocation: "Invocation", folder: Path | None) -> int:
     """Say what is left, and how to go on. `folder` is given if `run FOLDER` would do just that."""
     from ..text import count
     from .terminal import note
 
-    if isinstance(outcome.cancelled_by, Exception):
-        raise outcome.cancelled_by
-    if not outcome.incomplete:
-        return int(outcome.no_valid_turn)
-    causes = [(state, cause, n) for (state, cause), n in outcome.incomplete.most_common() if cause]
+    if isinstance(invocation.cancelled_by, Exception):
+        raise invocation.cancelled_by
+    if not invocation.incomplete:
+        return int(invocation.no_valid_turn)
+    causes = [(state, cause, n) for (state, cause), n in invocation.incomplete.most_common() if cause]
     for state, cause, n in causes[:5]:
         note(f"{count(n, 'run')} {state}: {cause}")
-    how = "Stopped, with" if outcome.cancelled_by else "That leaves"
+    how = "Stopped, with" if invocation.cancelled_by else "That leaves"
     again, advice = "the same command with", "To go on, run the same command again."
     if folder:
         again = f"deliberate run {shlex.quote(str(folder))}"
         advice = f"To go on, run the same command again, or: {again}"
-    if outcome.out_of_budget:
+    if invocation.out_of_budget:
         advice = (
             f"To see what the rest costs: {again} --dry-run. To go on, raise the cap: {again} --budget USD"
         )
-    elif outcome.bill.batched_calls:
+    elif invocation.bill.batched_calls:
         advice = f"Open batches go on without you. {advice}"
     note(
-        f"{how} {count(outcome.incomplete.total(), 'run')} not complete. Every answered call is stored. "
+        f"{how} {count(invocation.incomplete.total(), 'run')} not complete. Every answered call is stored. "
         f"{advice}"
     )
     return 1

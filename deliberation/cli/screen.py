@@ -65,7 +65,7 @@ def screen(
     if dry_run and as_json:
         raise InputError("a dry run is printed as a table. Leave out --json.")
     settings = screen_settings(flags)
-    if not (outcome := run_or_price(settings, dry_run, reply_tokens)):
+    if not (invocation := run_or_price(settings, dry_run, reply_tokens)):
         return 0
     result = Screen(read_facts(settings.folder), settings, flags)
     if as_json:
@@ -73,13 +73,13 @@ def screen(
     elif result.facts.spent.calls:
         _print_tables(result)
         stored = f"{result.facts.spent.calls:,} stored in {settings.folder}"
-        say(f"Calls: {outcome.tally.calls:,} made now, {stored}.")
-        print_bill(outcome.bill, outcome.tally.budget)
+        say(f"Calls: {invocation.tally.calls:,} made now, {stored}.")
+        print_bill(invocation.bill, invocation.tally.budget)
         say(f"\n{result.advice}", "bold")
         if result.command:
             say("Run them with this. Add --dry-run to see the price first, and --budget USD to cap it.")
             say(f"  {result.command}")
-    return exit_status(outcome, None)
+    return exit_status(invocation, None)
 
 
 def _print_tables(result: "Screen") -> None:

@@ -28,10 +28,10 @@ def run(config: Folder | None = None, *, progress: bool = True, **settings: Any)
     from .running import run_settings  # the engine is slow to import, and `load` needs none of it
 
     resolved = read_settings(Path(config).expanduser() if config else None, settings)
-    outcome = run_settings(resolved, _warn, progress)
-    if outcome.cancelled_by:
-        raise outcome.cancelled_by
-    if missing := outcome.incomplete.total():
+    invocation = run_settings(resolved, _warn, progress)
+    if invocation.cancelled_by:
+        raise invocation.cancelled_by
+    if missing := invocation.incomplete.total():
         warnings.warn(f"{missing} runs are not complete. See their `status` and `cause`.", stacklevel=2)
     return Experiment(resolved.folder)
 

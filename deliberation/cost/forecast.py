@@ -183,7 +183,7 @@ class Forecaster:
     def _counted(self, positions: tuple[Position, ...], top: bool) -> Counter[str]:
         numbers: Counter[str] = Counter()
         for call, _ in self._calls_at(positions, top).values():
-            numbers[call.model] += 1 + call.steps if top else 1
+            numbers[call.model] += (1 + call.steps) if top else 1
         return numbers
 
     def _calls_at(self, positions: tuple[Position, ...], top: bool) -> Calls:

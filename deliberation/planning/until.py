@@ -69,7 +69,7 @@ def with_stopping(plan: Plan, journal: Journal | None, notify: Notify) -> Plan:
 
 
 def so_far(plan: Plan) -> Plan:
-    """The runs up to the next look, if there is one."""
+    """The part of the plan that comes before its next look, if there is one."""
     rule = plan.design.stopping
     if not rule or rule.lifted:
         return plan

@@ -25,14 +25,14 @@ class BatchApi(Protocol):
     async def create(self, requests: Mapping[str, Any]) -> str: ...
 
     async def of_size(self, size: int, since: float) -> list[str]:
-        """The batches of that many requests, made since then."""
+        """The ids of the batches that have `size` requests, and were made after `since`."""
 
     async def has_ended(self, remote: str) -> bool: ...
 
     def results(self, remote: str) -> AsyncGenerator[tuple[str, Reply | Exception], None]: ...
 
     async def an_id(self, remote: str) -> str:
-        """The custom id of any one of its requests."""
+        """The custom id of any one request in a batch."""
 
 
 class BatchingClient(Client, Protocol):

@@ -180,7 +180,7 @@ class Settings(BaseModel):
 
     @cached_property
     def conditions(self) -> list[Condition]:
-        """Each policy in each team. One that copies another's dose brings that one along."""
+        """The conditions to run: each policy in each team, and any whose dose one of those copies."""
         conditions: list[Condition] = []
         for text in self.teams:
             team, policies = parse_team(text, Team(self.agents, self.rounds)), list(self.policies)
@@ -218,7 +218,7 @@ class Settings(BaseModel):
         )
 
     def room_for(self, model: str) -> int:
-        """The most tokens in a reply."""
+        """The most tokens that a reply of this model may take."""
         return self.max_tokens or limits_of(model).max_tokens
 
     @property

@@ -6,6 +6,7 @@ import selectors
 
 import pytest
 
+from deliberation.engine.caller import Caller
 from deliberation.engine.cancellation import Cancellation
 from deliberation.engine.pacing import Pacer
 from deliberation.protocol.request import Usage
@@ -116,3 +117,15 @@ def test_with_a_fifth_of_calls_failing_the_tables_are_those_of_a_clean_run(paid,
     assert paid(*flags, mode).status == 0 and server.requests > 2.1 * calls
     for table in ("runs", "turns"):
         assert cli("export", "out", "--table", table).out == cli("export", "clean", "--table", table).out
+
+
+def test_runs_queue_in_order_but_the_last_start_early_enough_not_to_finish_alone(cli, monkeypatch):
+    ranks, ask = {}, Caller.ask
+
+    def spy(caller, request, play, rank):
+        ranks[request.run.replicate, request.round] = rank
+        return ask(caller, request, play, rank)
+
+    monkeypatch.setattr(Caller, "ask", spy)
+    cli("run", "--model", "sim", "--policy", "never", "--replicates", 13, "--concurrency", 12, "--out", "out")
+    assert ranks[0, 6] < ranks[1, 1] and ranks[7, 6] < ranks[12, 1] < ranks[9, 6]

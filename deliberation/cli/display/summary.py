@@ -33,14 +33,14 @@ NO_PATCH, TOO_SLOW = "had no patch that applies", "ran out of time"
 SMALL_SAMPLE = 20  # replicates of a policy
 
 
-def print_summary(facts: Facts, folder: Path, outcome: Invocation) -> None:
+def print_summary(facts: Facts, folder: Path, invocation: Invocation) -> None:
     """What `run` ends with: a table for each model, what was spent, what is left out, and what to do next."""
     estimates = estimates_of([facts])
     # The pooled runs are in the order of their conditions, which this keeps within each task.
     by_task = estimates.stored.sort_values(["run_model", "task"], kind="stable")
     for model, runs in by_task.groupby("model", sort=False):
         _print_model(str(model), runs)
-    _print_calls(facts, outcome)
+    _print_calls(facts, invocation)
     for line in gaps(by_task) + notes_on_part_sets(by_task):
         say(line)
     for rule in estimates.stopping:
@@ -123,14 +123,14 @@ def _rate(hits: "pd.Series[bool]") -> str:
     return f"{percent(rate.value)} {WEIGHTED}"
 
 
-def _print_calls(facts: Facts, outcome: Invocation) -> None:
+def _print_calls(facts: Facts, invocation: Invocation) -> None:
     spent, turns = facts.spent, [turn for turns in facts.turns.values() for turn in turns]
     alone = _calls_if_run_apart(facts)
     saved = f" If they shared no calls, these runs would take {alone:,}." if alone > spent.calls else ""
-    say(f"Calls: {outcome.tally.calls:,} made now, {spent.calls:,} stored.{saved}")
+    say(f"Calls: {invocation.tally.calls:,} made now, {spent.calls:,} stored.{saved}")
     cached = f" ({spent.cached_tokens:,} from a cache)" if spent.cached_tokens else ""
     say(f"Tokens spent: {spent.input_tokens:,} in{cached}, {spent.output_tokens:,} out.")
-    print_bill(outcome.bill, outcome.tally.budget)
+    print_bill(invocation.bill, invocation.tally.budget)
     causes = Counter(turn.cause for turn in turns if turn.cause)
     invalid = (
         f" Invalid: {', '.join(f'{n:,} {cause}' for cause, n in causes.most_common())}." if causes else ""
