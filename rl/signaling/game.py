@@ -13,7 +13,7 @@ BASELINE = 0.5
 
 
 class Pair(NamedTuple):
-    """Each field is a NumPy or a JAX array."""
+    """A sender and a receiver, with their latest results. Each field is a NumPy or a JAX array."""
 
     sender: Any  # (concepts, vocab) logits
     receiver: Any  # (vocab, concepts) logits

@@ -15,7 +15,7 @@ SETTLED = 0.9  # how often a settled sender sends its likeliest symbol
 
 
 class Readouts(NamedTuple):
-    """The first axis of each is the seed."""
+    """The measures of many pairs. The first axis of each is the seed."""
 
     sender: Floats  # (concepts, vocab) S = P(symbol | concept)
     receiver: Floats  # (vocab, concepts) R = P(guess | symbol)

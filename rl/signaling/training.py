@@ -17,9 +17,10 @@ LANES = 64
 
 
 class Training:
-    """A seed's draws are NumPy's `default_rng(seed).random((episodes, 3))`.
+    """One game, as a pair for each seed learns it.
 
-    So its game does not depend on the other seeds, or on the steps that it is played in.
+    A seed's draws are NumPy's `default_rng(seed).random((episodes, 3))`. So its game does not depend on the
+    other seeds, or on the steps that it is played in.
     """
 
     def __init__(self, game: Game, seeds: Sequence[int]) -> None:
@@ -28,7 +29,7 @@ class Training:
         self.pairs = Pair(*(np.repeat([field], len(seeds), axis=0) for field in rules.start(game)))
 
     def play_until(self, episodes: int, advance: Callable[[int], None] = lambda _: None) -> None:
-        """`advance` is told of the episodes played, over all seeds, as they go."""
+        """Play up to that many episodes. `advance` is told of the episodes played, over all seeds, as they go."""
         while (count := min(CHUNK, episodes - self.episodes)) > 0:
             draws = np.zeros((len(self.seeds), CHUNK, 3))  # always this shape, so it compiles once
             for stream, own in zip(self._streams, draws, strict=True):
@@ -46,7 +47,7 @@ class Training:
 
 
 def play(pairs: Pair, game: Game, draws: Floats, count: int) -> Pair:
-    """The first `count` episodes of `draws`, which is (pairs, episodes, 3).
+    """Play the first `count` episodes of `draws`, which is (pairs, episodes, 3).
 
     The game can amplify a rounding error until it tips a draw. So it is played in double precision, and
     always LANES pairs at a time: another shape compiles to other rounding, and then a seed alone would not

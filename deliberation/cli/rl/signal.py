@@ -74,7 +74,8 @@ def signal(
     game, swept = games[0], len(games) > 1
     only_page = html and not (live or as_json or out or seeds) and episodes is None and seed is None
     episodes = EPISODES if episodes is None else episodes
-    chosen = range(seed or 0, (seed or 0) + (seeds or (SWEEP_SEEDS if swept else 1)))
+    first_seed, usual_seeds = seed or 0, SWEEP_SEEDS if swept else 1
+    chosen = range(first_seed, first_seed + (seeds or usual_seeds))
     _require_affordable(len(games) * len(chosen), episodes)
     if live or html:
         _require_watchable("--live" if live else "--html", games)
@@ -105,7 +106,11 @@ def signal(
 
     if swept or len(chosen) > 1:
         rows = signaling.study(games, chosen, episodes, curve=bool(out) and not swept)
-        (print_json if as_json else print_seeds)(rows[rows["episodes"] == episodes])
+        finals = rows[rows["episodes"] == episodes]
+        if as_json:
+            print_json(finals)
+        else:
+            print_seeds(finals)
     else:
         played = _one_pair(game, chosen[0], episodes, (speed or LIVE_SPEED) if live else None, as_json)
         if out:

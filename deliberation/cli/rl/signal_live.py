@@ -46,10 +46,10 @@ def watch(training: Training, episodes: int, speed: float, stderr: bool) -> None
 
 def frame(training: Training, screen: Console, status: str) -> Group:
     readouts = training.readouts()
-    values = {"Episodes": f"{training.episodes:,}"} | {
-        label: show(name, getattr(readouts, name)[0]) + " bits" * name.endswith("_bits")
-        for name, label in READOUTS.items()
-    }
+    values = {"Episodes": f"{training.episodes:,}"}
+    for name, label in READOUTS.items():
+        value = show(name, getattr(readouts, name)[0])
+        values[label] = f"{value} bits" if name.endswith("_bits") else value
     stats = [Text.assemble(f"{label:<19}", (f"{value:>10}", "bold")) for label, value in values.items()]
     lines = [
         Text.assemble(("Signaling game", "bold"), f"  {describe(training.game)}, seed {training.seeds[0]}"),
@@ -82,7 +82,7 @@ def _latest_round(training: Training) -> Text:
 
 
 def _heat_maps(training: Training, readouts: Readouts, screen: Console) -> list[Text]:
-    """Both have a row a concept and a column a symbol, so that a shared code is one pattern seen twice."""
+    """The two agents' tables, both with concepts down and symbols across, so a shared code looks alike."""
     game = training.game
     width = max(1, min(7, (screen.width - LABEL - GAP) // (2 * game.vocab)))
     titles = {"sender": "Sender: P(symbol | concept)", "receiver": "Receiver: P(guess | symbol)"}
@@ -108,7 +108,7 @@ def _heat_maps(training: Training, readouts: Readouts, screen: Console) -> list[
 
 
 def _cell(probability: float, width: int, ramp: tuple[int, ...] | None) -> Text:
-    """A colour, or without colours a shade, and the percentage where it fits."""
+    """One cell of a heat map: a colour, or else a shade, and the percentage where it fits."""
     number = f"{probability:4.0%}" if width > 4 else f"{100 * probability:3.0f}"
     if ramp is None:
         shade = SHADES[round(probability * (len(SHADES) - 1))]

@@ -20,7 +20,7 @@ def describe(game: Game) -> str:
 
 
 def print_pair(final: pd.DataFrame, training: Training) -> None:
-    """The code that one pair has learned, and its readouts."""
+    """Print the code that one pair has learned, and its readouts."""
     game, row, readouts = training.game, final.iloc[0], training.readouts()
     sender, receiver = readouts.sender[0], readouts.receiver[0]
     code = []
@@ -39,7 +39,7 @@ def print_pair(final: pd.DataFrame, training: Training) -> None:
     say()
     say(f"{'Episodes':<19}{training.episodes:>7,}")
     for readout, label in READOUTS.items():
-        unit = " bits" * readout.endswith("_bits")
+        unit = " bits" if readout.endswith("_bits") else ""
         say(f"{label:<19}{show(readout, row[readout]):>7}{unit}")
     say()
     print_outcome(final)
@@ -62,10 +62,10 @@ def print_seeds(finals: pd.DataFrame) -> None:
 def _print_distribution(seeds: pd.DataFrame) -> None:
     row = seeds.iloc[0]
     say(f"{describe(Game(row['concepts'], row['vocab'], row['lr']))}: {_extent(seeds)}", "bold")
-    spread = [
-        [label + " (bits)" * readout.endswith("_bits"), *(show(readout, value) for value in values)]
-        for (readout, label), values in zip(READOUTS.items(), distribution(seeds).to_numpy(), strict=True)
-    ]
+    spread = []
+    for (readout, label), values in zip(READOUTS.items(), distribution(seeds).to_numpy(), strict=True):
+        heading = f"{label} (bits)" if readout.endswith("_bits") else label
+        spread.append([heading, *(show(readout, value) for value in values)])
     console().print(table(["", "mean", *QUANTILES], spread))
     say()
     ends = []

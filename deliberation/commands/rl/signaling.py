@@ -48,13 +48,13 @@ def study(games: Sequence[Game], seeds: range, episodes: int, curve: bool) -> "p
 
 @contextmanager
 def _playing(episodes: int) -> Iterator[Callable[[int], None]]:
-    """It is soon over, so a log gets no line."""
+    """A progress bar for the episodes. They are soon over, so a log gets no line."""
     with progress_bar("Playing", episodes) as bar:
         yield partial(bar.advance, bar.task_ids[0])
 
 
 def default_figure() -> Path:
-    """Nobody asked for this name, so it replaces nothing but a chart."""
+    """Where a sweep is drawn without --out. Nobody chose that name, so it may replace only a chart."""
     from .foraging_report import drawn_by
 
     if SWEEP_FIGURE.exists() and not drawn_by(SWEEP_FIGURE).startswith("Matplotlib"):
