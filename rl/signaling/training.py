@@ -29,7 +29,7 @@ class Training:
         self.pairs = Pair(*(np.repeat([field], len(seeds), axis=0) for field in rules.start(game)))
 
     def play_until(self, episodes: int, advance: Callable[[int], None] = lambda _: None) -> None:
-        """Play up to that many episodes. `advance` is told of the episodes played, over all seeds, as they go."""
+        """Play up to that many episodes. `advance` is told how many are played, over all seeds."""
         while (count := min(CHUNK, episodes - self.episodes)) > 0:
             draws = np.zeros((len(self.seeds), CHUNK, 3))  # always this shape, so it compiles once
             for stream, own in zip(self._streams, draws, strict=True):
