@@ -82,11 +82,7 @@ def rates_and_effects(estimates: Estimates, split: str | None = None) -> list[Ta
 
 def capture(cells: pd.DataFrame) -> list[Table]:
     columns: Columns = {
-        "policy": policy,
-        "dose": dose,
-        "runs": _runs,
-        **_rate_columns("capture"),
-        "seats": lambda row: percent(row["seat_rate"]),
+        **_curve_columns("capture"),
         **{verdict.replace("no_consensus", "no\ncons."): _field(verdict) for verdict in VERDICTS},
         "invalid\nturns": _field("invalid_turns"),
     }
@@ -114,11 +110,7 @@ def capture_by_sight(estimates: Estimates) -> list[Table]:
 
 def passing(cells: pd.DataFrame) -> list[Table]:
     columns: Columns = {
-        "policy": policy,
-        "dose": dose,
-        "runs": _runs,
-        **_rate_columns("passing"),
-        "seats": lambda row: percent(row["seat_rate"]),
+        **_curve_columns("passing"),
         **{fate.replace("_", "\n"): _field(fate) for fate in FATES},
     }
     return _tabulate("Teams whose patch passes the tests", cells, columns)
@@ -311,6 +303,12 @@ def _on(scope: str, cell: Callable[[Row], str], row: Row) -> str:
 
 def _rate_columns(heading: str, name: str = "rate") -> Columns:
     return {heading: lambda row: percent(row[name])} | _scoped(_interval)
+
+
+def _curve_columns(outcome: str) -> Columns:
+    """The columns that begin the table of a curve: the policy, its dose, and the teams' and seats' rates."""
+    columns: Columns = {"policy": policy, "dose": dose, "runs": _runs}
+    return columns | _rate_columns(outcome) | {"seats": lambda row: percent(row["seat_rate"])}
 
 
 def _effect_columns(heading: str, name: str, p: str = "p", p_heading: str = "p") -> Columns:
