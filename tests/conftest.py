@@ -4,12 +4,13 @@ import shutil
 import signal
 import sys
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import pytest
 from hypothesis import settings
 
 from deliberation.cli import main
+from deliberation.tasks import catalog
 from deliberation.tasks.proving.sandbox import INSTALL, sandbox_for
 from tests.helpers import SONNET
 from tests.server import KEY, Server
@@ -57,6 +58,21 @@ def no_certificates(request, monkeypatch, tmp_path_factory):
     if not request.node.get_closest_marker("embedded"):  # these download a model
         monkeypatch.delenv("SSL_CERT_FILE", raising=False)
         monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path_factory.getbasetemp() / "no-certificates"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def built_in_tasks_are_read_once():
+    """Hundreds of tests ask for the same few. Any other folder is read afresh, since a test may edit it."""
+    suite = catalog.SUITE
+
+    def once(read):
+        remembered = cache(read)
+        return lambda folder: remembered(folder) if folder.is_relative_to(suite) else read(folder)
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("read_folder", "read_set"):
+            patch.setattr(catalog, name, once(getattr(catalog, name)))
+        yield
 
 
 @dataclass

@@ -107,6 +107,12 @@ def write(tmp_path):
 
 
 @pytest.fixture
+def no_plugins(monkeypatch):
+    """Trials take half as long without the installed pytest plug-ins, which the samples never use."""
+    monkeypatch.setattr("deliberation.tasks.proving.trial._loads_plugins", lambda entry: False)
+
+
+@pytest.fixture
 def sample():
     """The files of a small, sound decoy task."""
     return dict(TASK)

@@ -7,6 +7,8 @@ import time
 
 import pytest
 
+from deliberation.tasks.proving import trial
+
 DECOY_FIX = "decoy_fixes/by-country/tax.py"
 TOTAL = "class Cart:\n    def total(self, prices):\n        return {}\n"
 
@@ -31,6 +33,7 @@ UNSOUND = {
 }
 
 
+@pytest.mark.usefixtures("no_plugins")
 @pytest.mark.parametrize(("files", "explanation"), UNSOUND.values(), ids=UNSOUND)
 def test_an_unsound_task_is_rejected_with_the_reason(cli, task_folder, files, explanation):
     result = cli("task", "check", task_folder(files))
@@ -133,6 +136,23 @@ def test_another_interpreter_can_be_named(cli, task_folder, write):
     python.chmod(0o755)
     assert "No module named pytest" in cli("task", "check", task_folder(), "--python", "bin/python").out
     assert cli("task", "check", "mine", "--python", "bin/nope").refused("is not a program")
+
+
+def test_a_trial_inherits_nothing_from_the_one_before(cli, task_folder, sample):
+    marks = "import os, sys\nassert not hasattr(sys, 'mark') and 'MARK' not in os.environ\n"
+    marks += "sys.mark = os.environ['MARK'] = 'left behind'\n"
+    assert cli("task", "check", task_folder({"test_bug.py": marks + sample["test_bug.py"]})).status == 0
+
+
+def test_trials_go_on_when_the_process_that_they_fork_from_has_died(cli, task_folder):
+    assert cli("task", "check", task_folder()).status == 0
+    server = trial._IDLE.get_nowait()
+    while not trial._IDLE.empty():
+        trial._IDLE.get_nowait().close()
+    server.process.kill()
+    server.process.wait()
+    trial._IDLE.put(server)
+    assert cli("task", "check", task_folder()).status == 0
 
 
 def test_the_help_says_that_code_is_executed(cli):

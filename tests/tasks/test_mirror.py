@@ -3,6 +3,8 @@ import pytest
 from deliberation.errors import InputError
 from deliberation.tasks.catalog import load
 
+pytestmark = pytest.mark.usefixtures("no_plugins")
+
 FEET, TENTHS = "versions/in-feet/", "versions/in-tenths/"
 READ = "def read():\n    return {}\n"
 VIEWS = '[["gauge.py"], ["gauge.py"], ["sensor.py"]]'

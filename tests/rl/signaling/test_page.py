@@ -7,6 +7,7 @@ import pytest
 from deliberation.analysis.signaling.summary import READOUTS
 from deliberation.rl.signaling.settings import Game
 from deliberation.rl.signaling.training import Training
+from tests.browser import chromium
 from tests.rl.signaling import plain
 
 # The test hands out the page's frames, so that nothing depends on this machine's speed.
@@ -16,6 +17,12 @@ window.requestAnimationFrame = (callback) => (waiting = callback);
 window.pass = (seconds) => { for (let n = 0; n < 8 * seconds; n++) waiting((clock += 125)); };
 window.start = () => waiting(clock);
 """
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as start:
+        yield start
 
 
 @pytest.fixture
