@@ -69,7 +69,7 @@ def publish(path: Path) -> Report:
 
 
 def require_own_outputs(path: Path) -> None:
-    foreign = [] if _is_our_page(path) else [PAGE]
+    foreign = [] if _our_page(path) else [PAGE]
     foreign += [f"{name}.png" for name in FIGURES if not _is_our_figure(path, name)]
     for name in foreign:
         if (path / name).exists():
@@ -79,14 +79,17 @@ def require_own_outputs(path: Path) -> None:
             )
 
 
-def _is_our_page(path: Path) -> bool:
+def _our_page(path: Path) -> str:
     with suppress(OSError, UnicodeDecodeError):
-        return (path / PAGE).read_text(encoding="utf-8-sig").startswith(HEADING)
-    return False
+        if (text := (path / PAGE).read_text(encoding="utf-8-sig")).startswith(HEADING):
+            return text
+    return ""
 
 
 def _is_our_figure(path: Path, name: str) -> bool:
-    return drawn_by(path / f"{name}.png") == SOFTWARE
+    """Whether a study drew this file. A study of format 1 has no mark on its figures, but lists them."""
+    software = drawn_by(path / f"{name}.png")
+    return software == SOFTWARE or (software.startswith("Matplotlib") and f"({name}.png)" in _our_page(path))
 
 
 def drawn_by(picture: Path) -> str:

@@ -118,10 +118,8 @@ def test_a_users_file_that_is_put_in_a_study_later_is_safe_too(cli, small_study,
     assert contents(study) == before
 
 
-def test_an_unmarked_figure_is_safe_though_the_report_lists_it(cli, study, no_figures):
+def test_the_first_releases_figures_are_known_by_its_report(cli, study, no_figures):
     Figure().savefig(study / "learning.png")
-    assert cli("rl", "report", study).refused("learning.png", "Move it away")
-    (study / "learning.png").unlink()
     assert cli("rl", "report", study).status == 0
 
 
