@@ -13,10 +13,10 @@ from ..estimates.choice import MOST_ACCURATE, OPEN, RARELY_RIGHT, TOO_MANY_FAILE
 from ..estimates.estimates import Estimates, of_every_outcome
 from ..estimates.paired import bends
 from ..estimates.rates import rates
-from ..estimates.units import NOT_ENOUGH, TEAM, UNDECIDED, Row, records
+from ..estimates.units import NOT_ENOUGH, TEAM, UNDECIDED, Row, on, records
 from ..stats.error_rate import is_significant
 from ..stats.intervals import LIKE_THESE, THESE
-from .phrases import RULES, effect_in_both, more_needed, policy, team_words
+from .phrases import RULES, effect_in_both, effect_words, more_needed, policy, team_words
 
 DID = {  # by outcome: what a rise, a fall and neither are called
     "capture": (
@@ -191,15 +191,15 @@ def _on_outcome(
 
 def _on_a_bend(outcome: str, bend: Row, cells: list[Row]) -> tuple[str, str]:
     """The conclusion and numbers for a curve that turns. No slope is quoted, since no straight line fits."""
-    from_first, from_last = bend["sides"]
+    lowest, highest = (effect_words(on(THESE, side), "difference") for side in bend["sides"])
     rises, falls, _ = DID[outcome]
-    early, late = (rises, falls) if from_first["difference"] > 0 else (falls, rises)
+    early, late = (rises, falls) if bend["sides"][0]["difference"] > 0 else (falls, rises)
     rate = next(cell["rate"] for cell in cells if cell["condition"] == bend["condition"])
     return (
         f"On these tasks, some sharing {early}, and then more sharing {late}.",
-        f"{_extremes(outcome, cells)} With {count(bend['dose'], 'share')} it was {percent(rate)}, which is "
-        f"{effect_in_both(from_first, 'difference')} against the lowest dose, and "
-        f"{effect_in_both(from_last, 'difference')} against the highest.",
+        f"{_extremes(outcome, cells)} With {count(bend['dose'], 'share')} it was {percent(rate)}. In points, "
+        f"with 95% intervals on these tasks, that is {lowest} against the lowest dose, and {highest} against "
+        "the highest.",
     )
 
 

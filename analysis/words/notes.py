@@ -87,7 +87,11 @@ def gaps(runs: pd.DataFrame) -> list[str]:
 def not_evidence(table: pd.DataFrame) -> list[str]:
     """The warning that goes with simulated or scripted rows, if the table has any."""
     word = mark(table)
-    return [f"{word.upper()} data: no evidence about any real model."] if word else []
+    if not word:
+        return []
+    if table["simulated"].all():
+        return [f"{word.upper()} data: no evidence about any real model."]
+    return [f"Some of this is {word.upper()} data, and that part is no evidence about any real model."]
 
 
 def caveats(cells: pd.DataFrame) -> list[str]:

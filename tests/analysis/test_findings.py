@@ -32,6 +32,22 @@ def test_only_an_interval_that_leaves_zero_out_is_worded_as_an_effect(scripted, 
     assert slope["slope"] and holds_zero == ("could be chance" in found.evidence[0]) == ("not" in capture)
 
 
+@pytest.mark.parametrize(
+    ("by_shares", "start"),
+    [
+        ("TDT", "On these tasks, some sharing led more teams to the decoy, and then more sharing led fewer"),
+        ("DTD", "On these tasks, some sharing led fewer teams to the decoy, and then more sharing led more"),
+        ("TDD", "More sharing led more teams"),
+    ],
+)
+def test_a_curve_is_said_to_turn_only_if_its_middle_differs_from_both_ends(scripted, by_shares, start):
+    def say(request):
+        return by_shares[request.earlier_shares + bool(request.peers)]
+
+    experiment = scripted(say, policies=["never", "fixed_delay_1", "always"], rounds=2, replicates=12)
+    assert findings(estimated(experiment))[0].headline.startswith(start)
+
+
 def test_with_no_trend_to_take_a_policy_is_set_against_silence(scripted):
     experiment = scripted(after_a_share("T", "D"), policies=["never", "window_1_1"], rounds=1, replicates=8)
     [found] = findings(estimated(experiment))

@@ -92,6 +92,11 @@ def test_a_team_with_one_scripted_seat_is_marked(run, cli):
     assert "Some of these seats are scripted" in ran.out and "SCRIPTED data" in cli("curve", "out").out
 
 
+def test_beside_a_real_model_only_the_tracers_part_is_called_no_evidence(run, cli):
+    run("--model", "tracer", "--task", "trace-001", "--policy", "never", "--rounds", 0)
+    assert "Some of this is SCRIPTED data" in cli("curve", "out").out
+
+
 def test_it_reads_only_what_its_seat_is_sent():
     """The request carries one task, and the words of another."""
     [sent], [carried], condition = load("trace-001"), load("trace-008"), condition_of("SOLO+rounds=0")
