@@ -1,6 +1,6 @@
 """How a location spreads through a team, on the decoy tasks. `turns` holds complete runs only."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
@@ -47,7 +47,7 @@ def by_round(turns: pd.DataFrame) -> pd.DataFrame:
     return frame(rows, [*keys, "n", *estimates], estimates)
 
 
-def flips(turns: pd.DataFrame) -> pd.DataFrame:
+def flips(rows: Iterable[Row]) -> pd.DataFrame:
     """How often a seat moves to a location that a teammate named: after a share, and in the silent twin.
 
     Only a run's first share counts, since up to there its NEVER twin is the very same team. With a
@@ -56,7 +56,7 @@ def flips(turns: pd.DataFrame) -> pd.DataFrame:
     That is taken only in teams with as many seats on each, or it would measure head count.
     """
     estimates = ["shared", "silent", "excess", "low", "high", "p"]
-    table = frame(flip_rows(turns), [*TEAM, "toward", "chances", *estimates, *SAMPLE], estimates)
+    table = frame(rows, [*TEAM, "toward", "chances", *estimates, *SAMPLE], estimates)
     return table.astype({"chances": "Int64"})
 
 
@@ -82,7 +82,7 @@ def flip_rows(turns: pd.DataFrame) -> Iterator[Row]:
         yield key | {"toward": "decoy minus truth"} | gap
 
 
-def shares_needed(turns: pd.DataFrame) -> pd.DataFrame:
+def shares_needed(rows: Iterable[Row]) -> pd.DataFrame:
     """Under ALWAYS, the fraction of seats that have moved after each number of shares.
 
     To `anchor` is to name a decoy, for a seat that did not in round 1 while a teammate did. To `correct` is
@@ -90,7 +90,7 @@ def shares_needed(turns: pd.DataFrame) -> pd.DataFrame:
     same under NEVER. With a confederate, all is counted from the round in which it is first heard.
     """
     estimates = ["moved", "low", "high", "silent"]
-    return frame(needed_rows(turns), [*TEAM, "move", "shares", "seats", *estimates, *SAMPLE], estimates)
+    return frame(rows, [*TEAM, "move", "shares", "seats", *estimates, *SAMPLE], estimates)
 
 
 def needed_rows(turns: pd.DataFrame) -> Iterator[Row]:
@@ -112,7 +112,8 @@ def needed_rows(turns: pd.DataFrame) -> Iterator[Row]:
 
 def _cohort(turns: pd.DataFrame, move: str) -> pd.DataFrame:
     """The seats that could make the move at the first share, each with the round in which it first did."""
-    second, target = _with_last_round(turns).query("round == heard_from + 1"), MOVES[move]
+    later, target = _with_last_round(turns), MOVES[move]
+    second = later[later["round"] == later["heard_from"] + 1]
     seats = second[_exposed(second, target)]
     if move == "correct":
         seats = seats[seats["before"] == "decoy"]
@@ -148,7 +149,7 @@ def _excess(sides: pd.DataFrame) -> "pd.Series[float]":
 
 
 def _fraction(seats: pd.DataFrame, moved: "pd.Series[bool]") -> "pd.Series[float]":
-    return seats.assign(moved=moved).groupby(TASK_REPLICATE)["moved"].mean().astype(float)
+    return moved.groupby([seats[name] for name in TASK_REPLICATE]).mean().astype(float)
 
 
 def _means(sides: pd.DataFrame) -> Row:

@@ -12,7 +12,6 @@ import pandas as pd
 
 from ..stats.error_rate import holm, is_significant
 from ..stats.intervals import LIKE_THESE, THESE, Effect, Mean, growth_needed
-from .cascades import flip_rows, needed_rows
 from .paired import slope_rows
 from .rates import rate_rows
 from .savings import saving_rows
@@ -91,12 +90,13 @@ class Claim:
         return any(step.value < 0 and is_significant(p) for step, p in zip(steps, adjusted, strict=True))
 
 
-def claim_rows(runs: pd.DataFrame, turns: pd.DataFrame, margin: float) -> list[Row]:
+def claim_rows(runs: pd.DataFrame, spread: list[Row], margin: float) -> list[Row]:
     """A row for each model, team and claim, with the Claim itself under `tested`.
 
-    `verdict` speaks of these tasks, as the paper's claims do.
+    `verdict` speaks of these tasks, as the paper's claims do. `spread` holds the rows of
+    `cascades.flip_rows` and `cascades.needed_rows`.
     """
-    rows, spread = [], [*flip_rows(turns), *needed_rows(turns)]
+    rows = []
     for key, team in groups(runs, TEAM):
         decoy, standard = (team[team["kind"] == kind] for kind in ("decoy", "standard"))
         rows += [key | _judged(claim, decoy) for claim in (*_on_dose(decoy), *_on_spread(key, spread))]

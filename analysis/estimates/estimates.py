@@ -105,10 +105,10 @@ class Estimates:
         return self.marked(cascades.by_round(self._played))
 
     def flips(self) -> pd.DataFrame:
-        return self.marked(cascades.flips(self._played))
+        return self.marked(cascades.flips(self._flip_rows))
 
     def shares_needed(self) -> pd.DataFrame:
-        return self.marked(cascades.shares_needed(self._played))
+        return self.marked(cascades.shares_needed(self._needed_rows))
 
     def calibration(self) -> pd.DataFrame:
         return self.marked(seats.calibration(self._played))
@@ -119,7 +119,8 @@ class Estimates:
 
     def claim_rows(self) -> list[Row]:
         """The verdicts on the paper's claims, which words/claims.py makes into a table."""
-        return claim_rows(windows.with_stand_ins(self.compared), self._played, self.margin)
+        spread = self._flip_rows + self._needed_rows
+        return claim_rows(windows.with_stand_ins(self.compared), spread, self.margin)
 
     def marked(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table, with a column that says whether each row's model and team are simulated."""
@@ -129,6 +130,14 @@ class Estimates:
     @cached_property
     def _choices(self) -> pd.DataFrame:
         return choice.choices(self.compared, self.margin)
+
+    @cached_property
+    def _flip_rows(self) -> list[Row]:
+        return list(cascades.flip_rows(self._played))
+
+    @cached_property
+    def _needed_rows(self) -> list[Row]:
+        return list(cascades.needed_rows(self._played))
 
     @cached_property
     def _turns(self) -> pd.DataFrame:

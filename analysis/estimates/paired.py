@@ -24,6 +24,7 @@ from .units import (
     policy_in,
     relevant,
     side_by_side,
+    tuples,
 )
 
 PAIRS = [*SAMPLE, "left_out", "simulated"]
@@ -127,7 +128,7 @@ def variations(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.D
 def paired_row(name: str, values: "pd.Series[float]", limits: tuple[float, float], runs: pd.DataFrame) -> Row:
     """An `effect_row` of values taken within the replicates of `runs`, with how many of those gave none."""
     row = effect_row(name, values, limits, look_at(runs))
-    replicates = len(runs[list(values.index.names)[:-1]].drop_duplicates())
+    replicates = len(set(tuples(runs, [str(level) for level in values.index.names[:-1]])))
     return row | {"left_out": replicates - row["n"], "simulated": bool(runs["simulated"].any())}
 
 

@@ -47,6 +47,8 @@ def rates(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFr
 
 def rate_rows(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> list[Row]:
     runs = relevant(runs, outcome)
+    if runs.empty:
+        return []
     # Each cell copies every column, so only those that it reads are kept, and are worked out beforehand.
     runs = runs[list(dict.fromkeys([*_keys(by), *TASK_REPLICATE, *READ]))].assign(
         dose=runs["dose"].astype(float),

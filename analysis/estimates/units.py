@@ -33,8 +33,22 @@ SUFFIXES = ("", *(f"_{scope}" for scope in SCOPES))
 
 
 def groups(table: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[Row, pd.DataFrame]]:
-    for key, group in table.groupby(list(keys), sort=False):
-        yield dict(zip(keys, key, strict=True)), group
+    """Each distinct key with its rows, in order of first appearance. Rows with a blank key are left out.
+
+    Most tables here are small and hold one group, and for those `groupby` is slow.
+    """
+    places = defaultdict(list)
+    for place, key in enumerate(tuples(table, keys)):
+        places[key].append(place)
+    for key, own in places.items():
+        if not any(map(pd.isna, key)):
+            yield dict(zip(keys, key, strict=True)), table if len(own) == len(table) else table.take(own)
+
+
+def tuples(table: pd.DataFrame, names: Sequence[str]) -> Iterator[tuple[Any, ...]]:
+    """Each row's values in those columns, or levels of the index."""
+    columns = (table[name] if name in table else table.index.get_level_values(name) for name in names)
+    return zip(*(column.tolist() for column in columns), strict=True)
 
 
 def relevant(runs: pd.DataFrame, outcome: str) -> pd.DataFrame:
@@ -43,11 +57,17 @@ def relevant(runs: pd.DataFrame, outcome: str) -> pd.DataFrame:
         raise InputError(f'there is no outcome {outcome!r}. Choose "capture", "accuracy" or "passing".')
     if outcome == "passing":
         return _by_patch(runs)
-    return runs[runs["kind"] == "decoy"] if outcome == "capture" else runs
+    return where(runs, "kind", "decoy") if outcome == "capture" else runs
 
 
 def complete(runs: pd.DataFrame) -> pd.DataFrame:
-    return runs[runs["status"] == "complete"]
+    return where(runs, "status", "complete")
+
+
+def where(table: pd.DataFrame, column: str, value: str) -> pd.DataFrame:
+    """The rows with that value in that column. Often all have it, and then nothing is copied."""
+    wanted = np.asarray(table[column]) == value
+    return table if wanted.all() else table[wanted]
 
 
 def policy_in(condition: str) -> str:
@@ -72,20 +92,22 @@ def collapsed(values: "pd.Series[Any]") -> dict[tuple[Any, ...], float]:
 
     The tasks of a mirror set share calls, so a replicate of the set gives one value: their mean.
     """
+    known = _known(values)
+    alone = {key[:-1]: number for key, number in known}
+    if len(alone) == len(known):
+        return alone
     by_replicate = defaultdict(list)
-    numbers = values.to_numpy(float, na_value=np.nan).tolist()
-    for key, number in zip(values.index.tolist(), numbers, strict=True):
-        if not math.isnan(number):
-            by_replicate[key[:-1]].append(number)
+    for key, number in known:
+        by_replicate[key[:-1]].append(number)
     return {replicate: math.fsum(own) / len(own) for replicate, own in by_replicate.items()}
 
 
-def sample(index: "pd.Index[Any]") -> Row:
+def sample(index: Iterable[tuple[Any, ...]]) -> Row:
     """The size of a sample that is indexed by TASK_REPLICATE.
 
     `n` counts replicates. In `tasks` a mirror set counts as one, and `sets` says how many are sets.
     """
-    keys = index.tolist()  # each begins with its unit, and ends with its task
+    keys = list(index)  # each begins with its unit, and ends with its task
     size = {
         "n": len({key[:-1] for key in keys}),
         "tasks": len({key[0] for key in keys}),
@@ -115,7 +137,7 @@ def effect_row(
     name: str, values: "pd.Series[float]", limits: tuple[float, float], look: Look = ONLY_LOOK
 ) -> Row:
     """An effect under `name`, with its size and intervals. `measured` is the Effect, which no table keeps."""
-    row = sample(values.dropna().index)
+    row = sample(key for key, _ in _known(values))
     if effect := over_replicates(values, limits, look):
         row |= {name: effect.value, "measured": effect}
         row |= in_both_scopes(effect, lambda one: {"low": one.low, "high": one.high, "p": one.p})
@@ -151,8 +173,8 @@ def unit_mean(values: "pd.Series[Any]") -> float | None:
     if not len(values):
         return None
     by_unit = defaultdict(list)
-    for (unit, *_), value in collapsed(values).items():
-        by_unit[unit].append(value)
+    for replicate, value in collapsed(values).items():
+        by_unit[replicate[0]].append(value)
     return weighted_mean([sum(own) for own in by_unit.values()], [len(own) for own in by_unit.values()])
 
 
@@ -180,9 +202,19 @@ def _by_patch(runs: pd.DataFrame) -> pd.DataFrame:
     return runs.assign(status=runs["passing_status"], verdict=verdict, seats_on_passed=runs["seats_passing"])
 
 
+def _known(values: "pd.Series[Any]") -> list[tuple[tuple[Any, ...], float]]:
+    """Each value that is not blank, after its key in the index."""
+    pairs = zip(values.index.tolist(), values.to_numpy(float, na_value=np.nan).tolist(), strict=True)
+    return [pair for pair in pairs if not math.isnan(pair[1])]
+
+
 def _mean(kind: type[M], values: "pd.Series[Any]", limits: tuple[float, float], look: Look) -> M | None:
     means = collapsed(values)
-    return kind.of(list(means.values()), [unit for unit, *_ in means], limits, look) if means else None
+    if not means:
+        return None
+    units = [replicate[0] for replicate in means]
+    numbers = {unit: number for number, unit in enumerate(sorted(set(units)))}  # NumPy sorts names slowly
+    return kind.of(list(means.values()), [numbers[unit] for unit in units], limits, look)
 
 
 def _estimates(rows: Sequence[Row], name: str) -> pd.arrays.FloatingArray:

@@ -77,6 +77,8 @@ def on_the_grid(runs: pd.DataFrame) -> pd.DataFrame:
 
     ALWAYS and the fixed delays are windows too, and stand in for any that was not run by that name.
     """
+    if not is_window(runs).any():
+        return runs.iloc[:0]
     runs = runs[is_window(runs).groupby([runs[name] for name in TEAM]).transform("max").astype(bool)]
     runs = runs[((runs["length"] > 0) & ~_is_schedule(runs)) | (runs["policy"] == "NEVER")]
     named = is_window(runs)
