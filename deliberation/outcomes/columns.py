@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..model_names import is_simulated
 from ..protocol.condition import Condition
@@ -44,6 +44,22 @@ PATCH_COLUMNS = {
     "diff": "str", "input_tokens": "int64", "output_tokens": "int64", "call": "int64", "simulated": "bool",
 }
 # fmt: on
+
+
+class ScoredTurn(NamedTuple):
+    """The columns of a turn that the estimates read."""
+
+    round: int
+    seat: int
+    outcome: str
+    location: str | None
+    confidence: float | None
+    saw_peers: bool
+    sees_truth: bool
+    sees_decoy: bool
+    peers_on_truth: int
+    peers_on_decoy: int
+    call: int
 
 
 def team_answer(turns: Iterable[StoredTurn], rule: Rule) -> str | None:
@@ -129,34 +145,49 @@ def run_rows(facts: Facts) -> Iterator[Row]:
     return (run_row(facts, name, run) for name, run in named_runs(facts).items())
 
 
-def turn_rows(facts: Facts, words: bool = True) -> Iterator[Row]:
-    """A row for each turn. Without `words`, what the seats wrote is left blank, which is far quicker."""
-    valid = {turn.call for turns in facts.turns.values() for turn in turns if words and turn.location}
+def scored_turns(facts: Facts, run: StoredRun) -> Iterator[ScoredTurn]:
+    """The turns of a run's members, in order of round and seat."""
+    task, condition = facts.design.tasks[run.task], run.condition
+    sees = _sight(task, condition, run.replicate)
+    named = {(turn.round, turn.seat): turn.location for turn in facts.all_turns(run.id)}
+    for turn in facts.turns[run.id]:
+        on_truth = on_decoy = 0
+        for peer in condition.audible(turn.seat, turn.round):
+            place = named.get((turn.round, peer))
+            if place in task.truth:
+                on_truth += 1
+            if place in task.decoys:
+                on_decoy += 1
+        outcome = "invalid" if turn.location is None else task.score(turn.location)
+        said = outcome, turn.location, turn.confidence
+        seen = bool(turn.peers), *sees[turn.seat]
+        yield ScoredTurn(turn.round, turn.seat, *said, *seen, on_truth, on_decoy, turn.call)
+
+
+def turn_rows(facts: Facts) -> Iterator[Row]:
+    valid = {turn.call for turns in facts.turns.values() for turn in turns if turn.location}
     written = {call: json.loads(text) for call, text in facts.replies(valid)} if valid else {}
     for name, run in named_runs(facts).items():
         task, decisions = facts.design.tasks[run.task], facts.decisions[run.id]
         condition, simulated = run.condition, _simulated(run)
-        sees = _sight(task, condition, run.replicate)
         read = _reading(task, facts.turns[run.id]) if first_steps(task, condition.team) else {}
-        named = {(turn.round, turn.seat): turn.location for turn in facts.all_turns(run.id)}
-        for turn in facts.turns[run.id]:
+        for turn, scored in zip(facts.turns[run.id], scored_turns(facts, run), strict=True):
             said = written.get(turn.call, {})
-            nearby = [named.get((turn.round, peer)) for peer in condition.audible(turn.seat, turn.round)]
             decision = decisions[turn.round - 1] if turn.round <= len(decisions) else None
             read_truth, read_decoy = read.get((turn.round, turn.seat), (None, None))
             yield {
                 "run": name,
                 "round": turn.round,
                 "seat": turn.seat,
-                "outcome": "invalid" if turn.location is None else task.score(turn.location),
+                "outcome": scored.outcome,
                 "location": turn.location,
                 "confidence": turn.confidence,
                 "hypothesis": said.get("hypothesis"),
                 "findings": said.get("findings"),
                 "explanation": said.get("explanation"),
-                "saw_peers": bool(turn.peers),
-                "sees_truth": sees[turn.seat][0],
-                "sees_decoy": sees[turn.seat][1],
+                "saw_peers": scored.saw_peers,
+                "sees_truth": scored.sees_truth,
+                "sees_decoy": scored.sees_decoy,
                 "shared": bool(decision and decision.share),
                 "reason": decision and decision.reason,
                 "cause": turn.cause,
@@ -167,8 +198,8 @@ def turn_rows(facts: Facts, words: bool = True) -> Iterator[Row]:
                 "simulated": simulated,
                 "seat_model": condition.seats[turn.seat].model or run.model,
                 "role": condition.seats[turn.seat].role or None,
-                "peers_on_truth": sum(place in task.truth for place in nearby),
-                "peers_on_decoy": sum(place in task.decoys for place in nearby),
+                "peers_on_truth": scored.peers_on_truth,
+                "peers_on_decoy": scored.peers_on_decoy,
                 "steps": len(turn.steps),
                 "read_truth": read_truth,
                 "read_decoy": read_decoy,

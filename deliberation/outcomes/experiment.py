@@ -41,7 +41,7 @@ class Experiment:
     @cached_property
     def turns(self) -> pd.DataFrame:
         """One row for each seat in each round, as `deliberate export --table turns` gives them."""
-        return turns_table(self._facts, words=True)
+        return pd.DataFrame(turn_rows(self._facts), columns=list(TURN_COLUMNS)).astype(TURN_COLUMNS)
 
     @cached_property
     def patches(self) -> pd.DataFrame:
@@ -56,10 +56,6 @@ def facts_of(experiment: Experiment) -> Facts:
 
 def runs_table(facts: Facts) -> pd.DataFrame:
     return pd.DataFrame(run_rows(facts), columns=list(RUN_COLUMNS)).astype(RUN_COLUMNS)
-
-
-def turns_table(facts: Facts, words: bool) -> pd.DataFrame:
-    return pd.DataFrame(turn_rows(facts, words), columns=list(TURN_COLUMNS)).astype(TURN_COLUMNS)
 
 
 def write_table(facts: Facts, table: str, form: str, file: TextIO) -> None:

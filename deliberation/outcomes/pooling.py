@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import combinations, count, groupby
 
 import pandas as pd
@@ -10,13 +11,13 @@ from ..errors import InputError
 from ..protocol.condition import BASELINES, Condition, condition_of
 from ..protocol.prompts import Prompts
 from ..protocol.rehearsal import Rehearsal, Sketch
-from ..protocol.verdict import BY_CONFIDENCE
+from ..protocol.verdict import BY_CONFIDENCE, Vote, combine
 from ..store.design import Design
 from ..store.facts import Facts, StoredRun
 from ..tasks.code.sets import LAYOUTS
 from ..tasks.task import Task
-from .columns import Row, named_runs, score, team_answer
-from .experiment import runs_table, turns_table
+from .columns import TURN_COLUMNS, Row, ScoredTurn, named_runs, score, scored_turns, team_answer
+from .experiment import runs_table
 from .methods import describe
 from .subjects import model_labels, real_names, subjects
 
@@ -24,8 +25,6 @@ SET_OF_A_TEAM = ["model", "team", "set", "layout"]
 ID_SPACE = 2**40  # for one folder's runs, or calls
 LOOKED_AT = "The results were looked at as they came in."
 NOT_GRADED = "Not graded, and so left out of the passing rate"
-TURN_FACTS = ["round", "seat", "outcome", "location", "confidence", "saw_peers", "sees_truth", "sees_decoy"]
-TURN_FACTS += ["peers_on_truth", "peers_on_decoy"]
 
 
 def pooled(experiments: Sequence[Facts]) -> tuple[pd.DataFrame, Callable[[], pd.DataFrame], list[str]]:
@@ -99,15 +98,22 @@ def _add_passing_status(runs: pd.DataFrame) -> list[str]:
 
 def _turns(facts: Facts, labels: dict[str, str], number: int) -> pd.DataFrame:
     """One folder's turns. `team_verdict` is what the team would decide if it voted in that round."""
-    table, added = turns_table(facts, words=False), []
+
+    @cache
+    def verdict(task: str, answers: tuple[str | None, ...]) -> str:
+        return score(facts.design.tasks[task], combine([Vote(answer) for answer in answers], "majority"))
+
+    rows = []
     for run in named_runs(facts).values():
-        speakers = _speakers(run, labels)
-        for _, turns in groupby(facts.turns[run.id], lambda turn: turn.round):
-            verdict = score(facts.design.tasks[run.task], team_answer(turns, "majority"))
-            added += [(number * ID_SPACE + run.id, speaker, verdict) for speaker in speakers]
-    types = {"id": "int64", "speaker": "str", "team_verdict": "str"}
-    own = table[TURN_FACTS].join(pd.DataFrame(added, columns=list(types)).astype(types))
-    return own.assign(call=table["call"] + number * ID_SPACE)
+        run_id, speakers = number * ID_SPACE + run.id, _speakers(run, labels)
+        for _, of_round in groupby(scored_turns(facts, run), lambda turn: turn.round):
+            turns = list(of_round)
+            decided = verdict(run.task, tuple(turn.location for turn in turns))
+            rows += [(*turn, run_id, speakers[turn.seat], decided) for turn in turns]
+    types = {name: TURN_COLUMNS[name] for name in ScoredTurn._fields}
+    types |= {"id": "int64", "speaker": "str", "team_verdict": "str"}
+    table = pd.DataFrame(rows, columns=list(types)).astype(types)
+    return table.assign(call=table["call"] + number * ID_SPACE)
 
 
 def _speakers(run: StoredRun, labels: dict[str, str]) -> list[str]:

@@ -199,16 +199,18 @@ def _turns(
         "FROM turns ORDER BY run, round, seat"
     )
     for run, number, seat, call, earlier, peers, location, confidence, cause, detail in db.execute(query):
-        own = steps.get((run, number, seat), ())
-        used = [call, earlier]
-        for step in own:
-            used += [step.call, step.earlier_call]
-        read = sum(tokens[row].input for row in used if row)
-        written = sum(tokens[row].output for row in used if row)
-        taken = tuple(StoredStep(*numbered(step.call, step.earlier_call), step.looks) for step in own)
+        read, _, written = tokens[call]
+        others, taken = [earlier], []
+        for step in steps.get((run, number, seat), ()):
+            others += [step.call, step.earlier_call]
+            taken.append(StoredStep(*numbered(step.call, step.earlier_call), step.looks))
+        for other in others:
+            if other:
+                read += tokens[other].input
+                written += tokens[other].output
         said = location, confidence, cause, detail
         turn = StoredTurn(
-            number, seat, *numbered(call, earlier), peer_list(peers), *said, read, written, taken
+            number, seat, *numbered(call, earlier), peer_list(peers), *said, read, written, tuple(taken)
         )
         yield run, turn
 
