@@ -111,7 +111,7 @@ def server():
 @pytest.fixture
 def run(cli, server, monkeypatch):
     """`deliberate run` against the loopback server, into ./out, with no waiting between retries or polls."""
-    monkeypatch.setattr("deliberation.engine.caller.BACKOFF", lambda state: 0)
+    monkeypatch.setattr("deliberation.engine.caller._backoff", lambda retries: 0)
     monkeypatch.setattr("deliberation.engine.batches.FIRST_POLL", 0)
 
     def run(*arguments, model="claude-test", out="out"):

@@ -189,10 +189,8 @@ class Batches:
     async def _create(self, entries: list[_Entry]) -> list[Batch]:
         holds = [entry.hold for entry in entries]
         try:
-            batch: Batch = await retrying(self.settings.retries, self.cancellation, self.tally)(
-                self._try, entries
-            )
-            return [batch]
+            attempt = partial(self._try, entries)
+            return [await retrying(attempt, self.settings.retries, self.cancellation, self.tally)]
         except RejectedError as error:
             if error.status != 413 or len(entries) == 1:
                 self.budget.release(holds)
@@ -301,7 +299,7 @@ class Batches:
             return await look()
 
         try:
-            seen: T = await retrying(self.retries, self.cancellation, self.tally)(attempt)
+            seen = await retrying(attempt, self.retries, self.cancellation, self.tally)
         except CallError as error:
             raise ModelError(f"a batch cannot be read: {error}. Run the same command again later.") from None
         self.retries = max(self.retries, PATIENCE)

@@ -2,18 +2,12 @@
 
 import asyncio
 import math
+import random
 import time
-from collections.abc import AsyncIterator, Hashable
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from contextlib import asynccontextmanager, nullcontext
-
-from tenacity import (
-    AsyncRetrying,
-    RetryCallState,
-    retry_if_exception,
-    stop_after_attempt,
-    wait_exponential,
-    wait_random,
-)
+from functools import partial
+from typing import TypeVar
 
 from ..errors import ModelError
 from ..planning.plan import Plan
@@ -42,7 +36,8 @@ STAYS_WARM = 240  # seconds. An entry in the prompt cache lasts five minutes fro
 LONGEST_WAIT = 900  # seconds
 GIVE_UP_AFTER = 10  # calls in a row that ran out of retries
 MOST_DEFERRALS = 30  # of one call, which come to about twenty minutes
-BACKOFF = wait_exponential(multiplier=0.5, max=60) + wait_random(0, 0.25)
+
+T = TypeVar("T")
 
 
 class Caller:
@@ -92,7 +87,7 @@ class Caller:
         return await self._call_in_a_slot(request, play, rank)
 
     async def _call_in_a_slot(self, request: Request, play: Playthrough, rank: float) -> Reply:
-        retry = retrying(self.retries, self.cancellation, self.tally, but=NotYetError)
+        attempt = partial(self._attempt, request, play)
         # The slot is held while waiting to retry, so that an overloaded server is sent less, and until the
         # reply is stored, so that a kill loses no more calls than there are slots.
         in_order = self.warming.in_order(request) if self.warming else nullcontext()
@@ -100,7 +95,9 @@ class Caller:
             try:
                 reply: Reply | None = None
                 while reply is None:
-                    reply = await retry(self._attempt, request, play)
+                    reply = await retrying(
+                        attempt, self.retries, self.cancellation, self.tally, but=NotYetError
+                    )
             except (NotYetError, CallsCancelledError):
                 raise
             except TransientError as error:
@@ -188,24 +185,30 @@ class Caller:
         return reply if self.budget.settle(hold, reply) else None
 
 
-def retrying(
-    retries: int, cancellation: Cancellation, tally: Tally, but: type[Exception] | None = None
-) -> AsyncRetrying:
-    """A runner that tries again after each TransientError, unless its type is `but`."""
-
-    def count(state: RetryCallState) -> None:
-        tally.retries += 1
-        if error := state.outcome and state.outcome.exception():
+async def retrying(
+    attempt: Callable[[], Awaitable[T]],
+    retries: int,
+    cancellation: Cancellation,
+    tally: Tally,
+    but: type[Exception] | None = None,
+) -> T:
+    """The result of `attempt`, which is tried again after each TransientError whose type is not `but`."""
+    for retry in range(retries):
+        try:
+            return await attempt()
+        except TransientError as error:
+            if type(error) is but:
+                raise
+            tally.retries += 1
             tally.status = f"retrying after {without_secrets(error)}"
+            wait = _backoff(retry) if error.wait is None else min(error.wait, LONGEST_WAIT)
+        await cancellation.sleep(wait)
+    return await attempt()
 
-    return AsyncRetrying(
-        retry=retry_if_exception(lambda error: isinstance(error, TransientError) and type(error) is not but),
-        stop=stop_after_attempt(retries + 1),
-        wait=_wait,
-        sleep=cancellation.sleep,
-        before_sleep=count,
-        reraise=True,
-    )
+
+def _backoff(earlier_retries: int) -> float:
+    """The seconds to wait if the server names none. The jitter keeps calls from coming back together."""
+    return min(0.5 * 2.0**earlier_retries, 60) + random.uniform(0, 0.25)
 
 
 class _Warming:
@@ -241,9 +244,3 @@ class _Warming:
         finally:
             del self.first[prefix]
             done.set()
-
-
-def _wait(state: RetryCallState) -> float:
-    error = state.outcome.exception() if state.outcome else None
-    told = error.wait if isinstance(error, TransientError) else None
-    return BACKOFF(state) if told is None else min(told, LONGEST_WAIT)
