@@ -6,15 +6,17 @@ from functools import cache
 from itertools import combinations, count, groupby
 
 import pandas as pd
+from jinja2 import UndefinedError
 
 from ..errors import InputError
 from ..protocol.condition import BASELINES, Condition, condition_of
 from ..protocol.prompts import Prompts
-from ..protocol.rehearsal import Rehearsal, Sketch
+from ..protocol.rehearsal import Rehearsal, Sketch, Versions
 from ..protocol.verdict import BY_CONFIDENCE, Vote, combine
 from ..store.design import Design
 from ..store.facts import Facts, StoredRun
 from ..tasks.code.sets import LAYOUTS
+from ..tasks.questions.task import QuestionTask
 from ..tasks.task import Task
 from .columns import TURN_COLUMNS, Row, ScoredTurn, named_runs, score, scored_turns, team_answer
 from .experiment import runs_table
@@ -193,7 +195,11 @@ def _calls(condition: Condition, design: Design) -> int:
     if not condition.fixed:
         return hash(condition.label)
     rehearsal = Rehearsal(Prompts(design.templates, design.contents), design.sampling.independent)
-    return hash(tuple(call.key for call in rehearsal.rounds(Sketch("", condition), condition.schedule)[-1]))
+    try:
+        rounds = rehearsal.rounds(Sketch("", condition), condition.schedule)
+    except UndefinedError:  # the team's own prompts are for questions, and name what a code task lacks
+        rounds = rehearsal.rounds(Sketch("", condition, Versions(QuestionTask)), condition.schedule)
+    return hash(tuple(call.key for call in rounds[-1]))
 
 
 def _require_held_once(runs: pd.DataFrame, identity: list[str], experiments: Sequence[Facts]) -> None:

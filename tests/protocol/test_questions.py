@@ -131,6 +131,16 @@ def test_a_users_prompts_are_tried_on_each_family(run, server):
     assert [seen.prompt for seen in server.seen] == ["5 facts for 3"]
 
 
+def test_runs_with_prompts_that_suit_only_questions_are_summed_up_and_analysed(cli):
+    Path("terse").mkdir()
+    Path("terse/opening.jinja").write_text("{{ question }} {{ facts | join }}")
+    flags = ("--task", "hidden:limit=1", "--team", "prompts=terse", "--rounds", 1, "--out", "out")
+    policies = [f"--policy={name}" for name in ("never", "fixed_delay_1", "always")]
+    assert cli("run", "--model", "sim", *flags, *policies).status == 0
+    contrasts = deliberation.analyse("out").contrasts("accuracy")
+    assert contrasts["condition"].tolist() == ["ALWAYS+rounds=1+prompts=terse"]
+
+
 @pytest.mark.parametrize("mode", ["--live", "--batch"])
 def test_the_dry_run_is_exact_for_every_shape_of_question(paid, server, mode):
     alike = [PROFILES[0] | {"id": n, "hidden_information": ["Same.", "Same.", f"Own {n}."]} for n in (1, 2)]
