@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import deliberation
+from deliberation.plugins.digest import PYTHON
 from tests.helpers import sql
 from tests.server import Server
 
@@ -77,6 +78,8 @@ def test_own_code_that_cannot_be_compared_is_pooled_with_a_note(cli, version, do
     for seed, out in enumerate("ab"):
         cli("run", "--model", "sim", "--policy", "mine.py:Mine", "--rounds", 2, "--seed", seed, "--out", out)
     assert deliberation.analyse("a", "b").notes == []
+    # As the first release stored it: with no digest, and with a hash that names no version of Python.
+    sql("UPDATE fixed SET value = replace(value, ?, '') WHERE name = 'own'", f"{PYTHON}:", folder="a")
     sql(
         "UPDATE fixed SET value = json_remove(value, '$.\"policy CUSTOM_MINE\"[2]') WHERE name = 'own'",
         folder="a",
