@@ -8,12 +8,12 @@ import sys
 import pandas as pd
 
 from deliberation.analysis.stats import seeds as over_seeds
-from deliberation.rl.foraging import training
-from deliberation.rl.foraging.evaluation import evaluate
-from deliberation.rl.foraging.gate import for_mode
-from deliberation.rl.foraging.runtime import use_one_core
+from deliberation.rl.foraging.learning import training
+from deliberation.rl.foraging.learning.evaluation import evaluate
+from deliberation.rl.foraging.learning.training import Stream, key_for
 from deliberation.rl.foraging.settings import PRESETS, preset
-from deliberation.rl.foraging.training import Stream, key_for
+from deliberation.rl.foraging.world.gates import for_mode
+from deliberation.rl.runtime import use_one_core
 
 
 def players(settings, seed):

@@ -9,12 +9,12 @@ import jax
 import jax.numpy as jnp
 import optax
 
-from deliberation.rl.foraging import ppo, training
-from deliberation.rl.foraging.gate import consult
-from deliberation.rl.foraging.network import ACTIONS, sample
-from deliberation.rl.foraging.observation import FEATURES, observe
-from deliberation.rl.foraging.rollout import Choice, Rollout, fresh
-from deliberation.rl.foraging.world import step
+from deliberation.rl.foraging.learning import ppo, training
+from deliberation.rl.foraging.learning.network import ACTIONS, sample
+from deliberation.rl.foraging.learning.rollout import Choice, Rollout, fresh
+from deliberation.rl.foraging.world.gates import consult
+from deliberation.rl.foraging.world.observation import FEATURES, observe
+from deliberation.rl.foraging.world.rules import step
 
 
 def forward(network, x):

@@ -14,12 +14,12 @@ import jax.numpy as jnp
 import pandas as pd
 
 from deliberation.analysis.stats import seeds as over_seeds
-from deliberation.rl.foraging import training
-from deliberation.rl.foraging.evaluation import evaluate
-from deliberation.rl.foraging.gate import for_mode
-from deliberation.rl.foraging.runtime import use_one_core
+from deliberation.rl.foraging.learning import training
+from deliberation.rl.foraging.learning.evaluation import evaluate
+from deliberation.rl.foraging.learning.training import Stream, key_for
 from deliberation.rl.foraging.settings import preset
-from deliberation.rl.foraging.training import Stream, key_for
+from deliberation.rl.foraging.world.gates import for_mode
+from deliberation.rl.runtime import use_one_core
 
 SETTINGS = preset("hard")
 GATE = for_mode(SETTINGS, "ADAPTIVE")

@@ -8,10 +8,9 @@ import pandas as pd
 
 from deliberation.analysis.signaling.summary import shares
 from deliberation.analysis.stats import seeds as over_seeds
-from deliberation.rl.foraging.runtime import use_one_core
+from deliberation.rl.runtime import use_one_core
 from deliberation.rl.signaling.settings import Game
-from deliberation.rl.signaling.study import study, table
-from deliberation.rl.signaling.training import Training
+from deliberation.rl.signaling.training import Training, study, table
 
 SEEDS, EPISODES = range(1000), 5000
 

@@ -13,9 +13,9 @@ from statistics import median
 import jax
 import numpy as np
 
-from deliberation.rl.foraging.runtime import use_one_core
+from deliberation.rl.runtime import use_one_core
 from deliberation.rl.signaling.settings import Game
-from deliberation.rl.signaling.study import study
+from deliberation.rl.signaling.training import study
 
 GAME, SEEDS, EPISODES = Game(), 1000, 5000
 LOOPED_SEEDS, REPEATS = 5, 3

@@ -130,7 +130,7 @@ def run(
         return 0
     facts = read_facts(settings.folder)
     if facts.spent.calls:
-        from .display.summary import print_summary  # it loads pandas, which a dry run does without
+        from .display.summary import print_summary
 
         print_summary(facts, settings.folder, invocation)
     elif invocation.bill.batched_calls or invocation.bill.lost:

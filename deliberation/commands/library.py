@@ -25,7 +25,7 @@ def run(config: Folder | None = None, *, progress: bool = True, **settings: Any)
     Raises InputError for bad settings, and ModelError if a model cannot be used. Warns if runs are left
     unfinished or failed.
     """
-    from .running import run_settings  # the engine is slow to import, and `load` needs none of it
+    from .running import run_settings
 
     resolved = read_settings(Path(config).expanduser() if config else None, settings)
     invocation = run_settings(resolved, _warn, progress)

@@ -12,14 +12,7 @@ from . import custom, simulated, tracer
 from .dialect import Dialect
 from .local import models as local_models
 from .prices import REGIONAL, CacheRates, claude_price, listed_price, vertex_price
-from .provider import (
-    OPENAI_REASONERS,
-    Concurrency,
-    ModelLimits,
-    Provider,
-    claude_limits,
-    openai_limits,
-)
+from .provider import OPENAI_REASONERS, Concurrency, ModelLimits, Provider, claude_limits, openai_limits
 
 
 def _connect_from(module: str, function: str = "connect") -> Callable[..., Any]:

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
+from itertools import groupby
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -13,9 +14,9 @@ from ..plugins.plugin import StoredPlugin
 from ..protocol.condition import condition_of
 from ..protocol.request import Run, Sampling
 from ..providers.prices import StatedPrice
-from ..tasks.task import Task
-from .database import DamagedError
-from .snapshots import pack, unpack
+from ..tasks.questions.task import QuestionTask
+from ..tasks.task import Task, file_of
+from .database import DamagedError, keep_text
 from .stopping import StoppingRule
 
 # A condition on `calls`. A confederate's turns are stored there too, and nobody was asked for them.
@@ -144,3 +145,31 @@ def read_extent(db: sqlite3.Connection) -> tuple[list[str], list[str], int]:
     models = [name for (name,) in db.execute("SELECT DISTINCT model FROM runs ORDER BY 1")]
     rows = db.execute("SELECT condition, max(replicate) FROM runs GROUP BY 1 ORDER BY min(id)").fetchall()
     return models, [label for label, _ in rows], 1 + max(last for _, last in rows)
+
+
+CLASSES: dict[str, type[Task]] = {"code": Task, "questions": QuestionTask}
+SMALL = 20_000  # characters of source
+
+
+def pack(db: sqlite3.Connection, task: Task) -> str:
+    if sum(map(len, task.files.values())) <= SMALL:
+        return task.model_dump_json()
+    parts = (json.dumps(list(part)) for _, part in groupby(task.outline, file_of))
+    shared = {
+        "files": {name: keep_text(db, text) for name, text in task.files.items()},
+        "outline": [keep_text(db, part) for part in parts],
+    }
+    return json.dumps(task.model_dump(mode="json", exclude=set(shared)) | {"shared": shared})
+
+
+def unpack(db: sqlite3.Connection, snapshot: str) -> Task:
+    values = dict(json.loads(snapshot))
+    if shared := values.pop("shared", None):
+        values["files"] = {name: _text(db, row) for name, row in dict(shared["files"]).items()}
+        values["outline"] = [location for row in shared["outline"] for location in json.loads(_text(db, row))]
+    return CLASSES[values.get("family", "code")].model_validate(values)
+
+
+def _text(db: sqlite3.Connection, row: int) -> str:
+    [(text,)] = db.execute("SELECT text FROM texts WHERE id = ?", (row,))
+    return str(text)

@@ -1,15 +1,17 @@
-"""Many pairs learning side by side, one a seed."""
+"""Many pairs learning side by side, one for each seed, and their results as a tidy table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import asdict
 from typing import cast
 
 import jax
 import numpy as np
+import pandas as pd
 from jax import Array
 
 from . import game as rules
 from .game import Pair
-from .readouts import Floats, Readouts, read
+from .readouts import Floats, Readouts, outcomes, read
 from .settings import WINDOW, Game
 
 CHUNK = 250  # episodes drawn at a time
@@ -70,3 +72,31 @@ def _lanes(rows: Floats, first: int) -> Floats:
 def _play(pairs: Pair, lr: Array, draws: Array, count: Array) -> Pair:
     episode = jax.vmap(rules.episode, in_axes=(0, None, 0))
     return cast(Pair, jax.lax.fori_loop(0, count, lambda n, pairs: episode(pairs, lr, draws[:, n]), pairs))
+
+
+BLOCK = 512  # seeds in memory at a time
+
+
+def study(
+    game: Game, seeds: Sequence[int], at: Collection[int], advance: Callable[[int], None] = lambda _: None
+) -> pd.DataFrame:
+    """A row for each seed after each number of episodes in `at`."""
+    tables = []
+    for first in range(0, len(seeds), BLOCK):
+        training = Training(game, seeds[first : first + BLOCK])
+        for episodes in sorted(at):
+            training.play_until(episodes, advance)
+            tables.append(table(training))
+    return pd.concat(tables, ignore_index=True)
+
+
+def table(training: Training) -> pd.DataFrame:
+    """A row for each seed, as things stand."""
+    readouts = training.readouts()
+    return pd.DataFrame(
+        asdict(training.game)
+        | {"episodes": training.episodes, "seed": training.seeds}
+        | {"chance": training.game.chance, "ceiling": training.game.ceiling}
+        | {name: values for name, values in readouts._asdict().items() if values.ndim == 1}
+        | {"outcome": outcomes(training.game, readouts)}
+    )

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from deliberation.rl.foraging.runtime import use_one_core
+from deliberation.rl.runtime import use_one_core
 
 
 @pytest.fixture(scope="session", autouse=True)

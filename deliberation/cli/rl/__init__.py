@@ -2,12 +2,9 @@
 
 import typer
 
-from . import report, signal, study, timing, train, watch
+from .foraging import report, study, timing, train, watch
+from .signal import signal
 
 app = typer.Typer(help="Train RL agents with and without a channel, and compare them.")
-app.command()(train.train)
-app.command()(study.study)
-app.command()(timing.timing)
-app.command()(watch.watch)
-app.command()(report.report)
-app.command()(signal.signal)
+for command in (train, study, timing, watch, report, signal):
+    app.command()(command)

@@ -150,7 +150,7 @@ def _require_watchable(flag: str, games: list[Game]) -> None:
 def _one_pair(game: Game, seed: int, episodes: int, speed: float | None, as_json: bool) -> int:
     """Play and print, live if there is a `speed`. Returns the episodes played, which Ctrl-C may cut short."""
     from ...commands.rl import signaling
-    from ...rl.signaling.study import table
+    from ...rl.signaling.training import table
     from .signal_live import watch
     from .signal_tables import print_json, print_outcome, print_pair
 

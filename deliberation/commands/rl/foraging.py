@@ -1,23 +1,26 @@
-"""Conducting a foraging study. JAX is imported only when it is needed, so that refusals are quick."""
+"""Conducting a foraging study, and filming one of its episodes.
+
+JAX is imported only when it is needed, so that refusals are quick.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...errors import InputError
 from ...progress import progress_bar
-from ...rl.foraging import folder, tables
-from ...rl.foraging.admission import Admitted, Request, admit
-from ...rl.foraging.checkpoint import Run
-from ...rl.foraging.settings import preset
-from ...rl.foraging.workers import Place
+from ...rl.foraging.learning.checkpoint import Checkpoint, Run
+from ...rl.foraging.settings import MODES, PAPER_MODES, preset
+from ...rl.foraging.study import folder, tables
+from ...rl.foraging.study.admission import Admitted, Request, admit
+from ...rl.foraging.study.workers import Place
 from ...text import Notify, count
 from .foraging_report import Report, publish, require_own_outputs
 from .gates import packed, read_modes
 
 if TYPE_CHECKING:
-    from ...rl.foraging.forecast import Forecast
+    from ...rl.foraging.study.forecast import Forecast
 
 LOG_EVERY = 60  # seconds
 
@@ -58,7 +61,7 @@ def dry_run(plan: Plan) -> tuple[Admitted, "Forecast | None"]:
     admitted = admit(plan.request)
     if not admitted.pending:
         return admitted, None
-    from ...rl.foraging.forecast import forecast
+    from ...rl.foraging.study.forecast import forecast
 
     return admitted, forecast(admitted.pending, plan.request.steps)
 
@@ -87,7 +90,7 @@ def conduct(plan: Plan, place: Place, notify: Notify) -> Report:
 
 
 def _train(plan: Plan, admitted: Admitted, place: Place, notify: Notify) -> None:
-    from ...rl.foraging.study import train
+    from ...rl.foraging.study.running import train
 
     request, pending = plan.request, admitted.pending
     updates = {checkpoint.run: checkpoint.updates for checkpoint in pending}
@@ -114,7 +117,7 @@ def time_field(path: Path, at: Sequence[int] | None, place: Place, notify: Notif
         trained = [checkpoint for checkpoint in checkpoints.values() if checkpoint.finished(manifest.steps)]
         if not trained:
             raise InputError(f"{path} holds no finished run's checkpoint. Finish its training first.")
-        from ...rl.foraging import study
+        from ...rl.foraging.study import running as study
 
         ticks = study.timing_ticks(path, trained, at)
         if others := len({*tables.last_evaluations(path, manifest.tasks), *checkpoints}) - len(trained):
@@ -133,3 +136,52 @@ def report(path: Path) -> Report:
     require_own_outputs(path)
     with folder.sole_writer(path):
         return publish(path)
+
+
+class Film(NamedTuple):
+    path: Path
+    title: str
+    deliveries: int
+    population: int
+
+
+def film(
+    path: Path, out: Path | None, task: str | None, mode: str | None, seed: int | None, episode: int | None
+) -> Film:
+    """By default it takes Hard, ADAPTIVE, the lowest seed, and an episode with the field on."""
+    manifest = folder.read_manifest(path)
+    world = next(iter(manifest.tasks.values()))
+    modes = read_modes([mode], path, world) if mode else None
+    checkpoints = folder.read_checkpoints(path, manifest)
+    if not checkpoints:
+        raise InputError(f"{path} holds no checkpoint. Train a policy with `deliberate rl train`.")
+    runs = [
+        run
+        for run in checkpoints
+        if task in (None, run.task) and seed in (None, run.seed) and (modes is None or run.mode in modes)
+    ]
+    if not runs:
+        raise InputError(f"{path} holds no such run. Its runs are listed in {path / folder.CHECKPOINTS}.")
+    rank = {name: place for place, name in enumerate([*reversed(PAPER_MODES), *MODES[len(PAPER_MODES) :]])}
+    run = min(runs, key=lambda run: (run.task != "hard", rank.get(run.mode, len(rank)), run.mode, run.seed))
+    modes = modes or read_modes([run.mode], path, world)
+    if own := modes[run.mode]:
+        manifest.require_same_gate(run.mode, own.stored)
+    checkpoint = checkpoints[run]
+    episode = _first_with_the_field_on(checkpoint) if episode is None else episode
+    if episode >= (episodes := checkpoint.settings.evaluation_episodes):
+        raise InputError(f"--episode {episode} is past the last evaluation episode, which is {episodes - 1}.")
+
+    from ...rl.foraging.study import jobs
+    from ...rl.foraging.world.viewer import animate
+
+    states = jobs.film(checkpoint, episode, manifest.steps, packed(modes))
+    title = f"{run.task.title()}, {run.mode}, seed {run.seed}, {checkpoint.steps:,} steps"
+    out = out or path / f"{run}-episode-{episode}.gif"
+    folder.write(out, animate(checkpoint.settings, states, title, run.mode))
+    return Film(out, title, int(states.deliveries[-1]), int(states.agents.alive[-1].sum()))
+
+
+def _first_with_the_field_on(checkpoint: Checkpoint) -> int:
+    log = checkpoint.episodes
+    return int(log["gate_open"][log["steps"] == checkpoint.steps].argmax()) if checkpoint.evaluated else 0

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from PIL import Image
 
 from ...errors import InputError
-from ...rl.foraging.folder import read_manifest, write
-from ...rl.foraging.tables import read_table
+from ...rl.foraging.study.folder import read_manifest, write
+from ...rl.foraging.study.tables import read_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

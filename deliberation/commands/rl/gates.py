@@ -10,9 +10,8 @@ from ...paths import seen_from
 from ...plugins import loading
 from ...plugins.digest import digest
 from ...plugins.loading import imported_by, own_modules
-from ...rl.foraging.folder import MANIFEST, StoredGate, read_manifest
-from ...rl.foraging.modes import BUILT_IN, MODES, NAME
-from ...rl.foraging.settings import World
+from ...rl.foraging.settings import BUILT_IN, MODES, NAME, World
+from ...rl.foraging.study.folder import MANIFEST, StoredGate, read_manifest
 from ...text import suggest
 
 
@@ -67,9 +66,9 @@ def _name_and_file(text: str, folder: Path, known: Mapping[str, StoredGate]) -> 
 
 
 def _load(file: Path, name: str, folder: Path, world: World) -> OwnGate:
-    from ...rl.foraging import own_gate
-    from ...rl.foraging.gate import BadAnswer, View
-    from ...rl.foraging.runtime import use_one_core
+    from ...rl.foraging.world import gates as own_gate
+    from ...rl.foraging.world.gates import BadAnswer, View
+    from ...rl.runtime import use_one_core
 
     use_one_core()  # the file may compute with JAX
     try:

@@ -21,7 +21,7 @@ SWEEP_FIGURE = Path("signal.png")
 
 
 def new_pair(game: Game, seed: int) -> "Training":
-    from ...rl.foraging.runtime import use_one_core
+    from ...rl.runtime import use_one_core
     from ...rl.signaling.training import Training
 
     use_one_core()
@@ -37,8 +37,8 @@ def study(games: Sequence[Game], seeds: range, episodes: int, curve: bool) -> "p
     """A row for each game and seed at the end, and for a `curve` also at points along the way."""
     import pandas as pd
 
-    from ...rl.foraging.runtime import use_one_core
-    from ...rl.signaling import study
+    from ...rl.runtime import use_one_core
+    from ...rl.signaling import training as study
 
     use_one_core()
     at = {episodes * point // POINTS for point in range(POINTS + 1)} if curve else {episodes}

@@ -5,8 +5,8 @@ import pytest
 from deliberation.analysis.foraging.words import METHOD
 from deliberation.cli import main
 from deliberation.commands.rl import foraging_report
-from deliberation.rl.foraging import jobs
 from deliberation.rl.foraging.settings import preset
+from deliberation.rl.foraging.study import jobs
 
 # 256 steps an update. With a minibatch of one slot there is one width of minibatch, and so little to compile.
 TINY = {

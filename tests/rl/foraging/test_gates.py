@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from deliberation.rl.foraging import checkpoint, jobs, viewer
-from deliberation.rl.foraging.checkpoint import Checkpoint, Run
-from deliberation.rl.foraging.gate import consult, for_mode
-from deliberation.rl.foraging.modes import Schedule, schedule
-from deliberation.rl.foraging.own_gate import pack, unpack
+from deliberation.rl.foraging.learning import checkpoint
+from deliberation.rl.foraging.learning.checkpoint import Checkpoint, Run
+from deliberation.rl.foraging.settings import Schedule, schedule
+from deliberation.rl.foraging.study import jobs
+from deliberation.rl.foraging.world import viewer
+from deliberation.rl.foraging.world.gates import consult, for_mode, pack, unpack
 from tests.rl.foraging.folders import EXAMPLES, contents, rows
 
 

@@ -7,16 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deliberation.rl.foraging import network as net
-from deliberation.rl.foraging import ppo, training
-from deliberation.rl.foraging.evaluation import evaluate
-from deliberation.rl.foraging.gate import for_mode
-from deliberation.rl.foraging.modes import MODES
-from deliberation.rl.foraging.observation import FEATURES, FIELD, observe
-from deliberation.rl.foraging.rollout import Choice, Rollout, Table, act, collect, draw, fresh
-from deliberation.rl.foraging.settings import Settings, preset
-from deliberation.rl.foraging.training import Stream, key_for
-from deliberation.rl.foraging.world import step
+from deliberation.rl.foraging.learning import network as net
+from deliberation.rl.foraging.learning import ppo, training
+from deliberation.rl.foraging.learning.evaluation import evaluate
+from deliberation.rl.foraging.learning.rollout import Choice, Rollout, Table, act, collect, draw, fresh
+from deliberation.rl.foraging.learning.training import Stream, key_for
+from deliberation.rl.foraging.settings import MODES, Settings, preset
+from deliberation.rl.foraging.world.gates import for_mode
+from deliberation.rl.foraging.world.observation import FEATURES, FIELD, observe
+from deliberation.rl.foraging.world.rules import step
 
 SETTINGS = Settings(gamma=0.9, gae_lambda=0.5)
 advantages = jax.jit(partial(ppo.advantages, SETTINGS))

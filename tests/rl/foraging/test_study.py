@@ -10,8 +10,11 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from deliberation.cli.rl.options import read_overrides, read_steps
-from deliberation.rl.foraging import checkpoint, folder, jobs, settings, viewer
+from deliberation.cli.rl.foraging import read_overrides, read_steps
+from deliberation.rl.foraging import settings
+from deliberation.rl.foraging.learning import checkpoint
+from deliberation.rl.foraging.study import folder, jobs
+from deliberation.rl.foraging.world import viewer
 from tests.rl.foraging.folders import contents
 
 FIXTURE = Path(__file__).parent / "format-1"

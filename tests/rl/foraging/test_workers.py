@@ -14,7 +14,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from deliberation.rl.foraging import checkpoint, workers
+from deliberation.rl.foraging.learning import checkpoint
+from deliberation.rl.foraging.study import workers
 from tests.rl.foraging.folders import EXAMPLES, rows
 
 

@@ -5,12 +5,11 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from deliberation.rl.foraging import observation as seen
-from deliberation.rl.foraging.gate import at_tick, consult, distress, for_mode, gini
-from deliberation.rl.foraging.modes import NEVER
-from deliberation.rl.foraging.observation import observe
-from deliberation.rl.foraging.settings import World
-from deliberation.rl.foraging.world import reset, step, step_all
+from deliberation.rl.foraging.settings import NEVER, World
+from deliberation.rl.foraging.world import observation as seen
+from deliberation.rl.foraging.world.gates import at_tick, consult, distress, for_mode, gini
+from deliberation.rl.foraging.world.observation import observe
+from deliberation.rl.foraging.world.rules import reset, step, step_all
 
 WORLD = World(sources=2, stock=10, food_distance=6, delivery_energy=95)
 ON, OFF, ADAPTIVE = at_tick(0), at_tick(NEVER), for_mode(WORLD, "ADAPTIVE")

@@ -12,8 +12,7 @@ from rich.console import Console
 from deliberation.analysis.signaling import figures
 from deliberation.cli.rl import signal_live
 from deliberation.rl.signaling.settings import Game
-from deliberation.rl.signaling.study import study
-from deliberation.rl.signaling.training import Training
+from deliberation.rl.signaling.training import Training, study
 from tests.rl.full_disk import files_limited_to
 from tests.rl.signaling import plain
 

@@ -9,12 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from deliberation.rl.signaling import study as studies
+from deliberation.rl.signaling import training as studies
 from deliberation.rl.signaling.game import start
 from deliberation.rl.signaling.readouts import outcomes, read
 from deliberation.rl.signaling.settings import Game
-from deliberation.rl.signaling.study import study
-from deliberation.rl.signaling.training import Training, play
+from deliberation.rl.signaling.training import Training, play, study
 from tests.rl.signaling import plain
 
 

@@ -8,15 +8,14 @@ import jax
 import numpy as np
 from jax.typing import ArrayLike
 
-from ...errors import InputError
-from . import training
-from .checkpoint import Arrays, Checkpoint, Run
-from .evaluation import evaluate, record
-from .gate import Gate, at_tick, for_mode
-from .own_gate import unpack
-from .runtime import use_one_core
-from .state import State
-from .training import Stream, Trainee, key_for
+from ....errors import InputError
+from ...runtime import use_one_core
+from ..learning import training
+from ..learning.checkpoint import Arrays, Checkpoint, Run
+from ..learning.evaluation import evaluate, record
+from ..learning.training import Stream, Trainee, key_for
+from ..world.gates import Gate, at_tick, for_mode, unpack
+from ..world.rules import State
 
 STRETCH = 2**20  # steps in one job, which is the most that an interruption loses of a run
 

@@ -8,10 +8,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field, ValidationError
 
-from ...errors import InputError
-from ...paths import replacing
-from .checkpoint import Checkpoint, Run, Versioned, encode, load
-from .settings import Settings
+from ....errors import InputError
+from ....paths import replacing
+from ..learning.checkpoint import Checkpoint, Run, Versioned, encode, load
+from ..settings import Settings
 
 FORMAT = 2  # format 1 is the same without `gates`, and its tables hold only what its checkpoints do
 MANIFEST = "study.json"

@@ -1,6 +1,10 @@
-"""The rules, for one world. Chance enters at `reset` alone, so one key gives every mode the same food."""
+"""The state of one world, and the rules that take it from tick to tick.
+
+Chance enters at `reset` alone, so one key gives every mode the same food.
+"""
 
 from functools import partial
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -8,8 +12,44 @@ import numpy as np
 from jax import Array
 from jax.typing import ArrayLike
 
-from .settings import CHANNELS, CONDITIONS, World
-from .state import MOVES, Agents, Events, Food, State
+from ..settings import CHANNELS, CONDITIONS, World
+
+MOVES = ((0, 0), (-1, 0), (1, 0), (0, -1), (0, 1))  # stay, up, down, left, right
+
+
+class Agents(NamedTuple):
+    alive: Array  # bool (slots,)
+    row: Array  # int32 (slots,)
+    column: Array  # int32 (slots,)
+    energy: Array  # int32 (slots,)
+    carrying: Array  # bool (slots,)
+    deliveries: Array  # int32 (slots,), since this agent's birth
+
+
+class Food(NamedTuple):
+    row: Array  # int32 (sources,)
+    column: Array  # int32 (sources,)
+    stock: Array  # int32 (sources,)
+    emptied: Array  # int32 (sources,), how many times
+    sites: Array  # int32 (sources, SITES), the cells where each source will stand, in order
+
+
+class State(NamedTuple):
+    tick: Array  # int32 ()
+    agents: Agents
+    food: Food
+    field: Array  # float32 (size, size, 4)
+    field_on: Array  # bool ()
+    distress: Array  # bool (3,), the gate's conditions as they were at its tick; false before
+    deliveries: Array  # int32 (), of all agents, living and dead
+
+
+class Events(NamedTuple):
+    """What a tick did to the agents who acted in it."""
+
+    reward: Array  # float32 (slots,)
+    died: Array  # bool (slots,); the slot may already hold a newborn
+
 
 SITES = 64  # a source that is emptied more often than this starts its list again
 

@@ -10,8 +10,8 @@ from zipfile import BadZipFile
 import numpy as np
 from pydantic import BaseModel
 
-from ...errors import InputError
-from .settings import Settings
+from ....errors import InputError
+from ..settings import Settings
 
 FORMAT = 1
 PARTS = ("trainee", "training", "episodes")

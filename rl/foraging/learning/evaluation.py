@@ -7,15 +7,14 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from .gate import Gate, consult
+from ...runtime import compiled
+from ..settings import Settings
+from ..world.gates import Gate, consult
+from ..world.observation import observe
+from ..world.rules import State, step_all
+from ..world.scripted import forage
 from .network import Network
-from .observation import observe
 from .rollout import Outcome, Table, act, fresh, outcome
-from .runtime import compiled
-from .scripted import forage
-from .settings import Settings
-from .state import State
-from .world import step_all
 
 
 @compiled

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...errors import InputError
+from ....errors import InputError
+from ..learning.checkpoint import Checkpoint, Run
+from ..settings import BUILT_IN, PAPER_MODES, Settings, preset, schedule
 from . import tables
-from .checkpoint import Checkpoint, Run
 from .folder import FORMAT, MANIFEST, Manifest, StoredGate, read_checkpoints, read_manifest
-from .modes import BUILT_IN, PAPER_MODES, schedule
-from .settings import Settings, preset
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,12 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from .gate import Gate, consult
+from ...runtime import pick
+from ..settings import Settings, World
+from ..world.gates import Gate, consult
+from ..world.observation import FEATURES, observe, observer
+from ..world.rules import State, rank, reset, step_all
 from .network import Network, chosen, forward, sample
-from .observation import FEATURES, observe, observer
-from .runtime import pick
-from .settings import Settings, World
-from .state import State
-from .world import rank, reset, step_all
 
 CHUNK = 64
 

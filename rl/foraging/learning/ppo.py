@@ -12,10 +12,10 @@ from jax.flatten_util import ravel_pytree
 from jax.typing import ArrayLike
 from numpy.typing import NDArray
 
+from ...runtime import pick
+from ..settings import Settings
 from .network import Network, chosen, forward
 from .rollout import Rollout
-from .runtime import pick
-from .settings import Settings
 
 WIDTHS = 16  # how many widths of minibatch there are; `learn` compiles once for each that it meets
 

@@ -8,10 +8,9 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from .runtime import pick
-from .settings import CHANNELS, World
-from .state import MOVES, State
-from .world import distance
+from ...runtime import pick
+from ..settings import CHANNELS, World
+from .rules import MOVES, State, distance
 
 HOME = slice(0, 2)  # down and right to the centre, scaled so that the longer is 1
 HOME_IF_CARRYING = slice(2, 4)  # without this product, 10M steps seldom teach an agent to carry food home

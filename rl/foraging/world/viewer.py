@@ -7,9 +7,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from PIL.ImageColor import getrgb
 
-from .modes import PAPER_MODES
-from .settings import CHANNELS, CONDITIONS, World
-from .state import State
+from ..settings import CHANNELS, CONDITIONS, PAPER_MODES, World
+from .rules import State
 
 BOARD, PANEL, MARGIN, TOP, BOTTOM = 480, 200, 16, 76, 40
 WIDTH, HEIGHT = BOARD + 2 * PANEL + 4 * MARGIN, TOP + BOARD + BOTTOM

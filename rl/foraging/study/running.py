@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from ...errors import InputError
+from ....errors import InputError
+from ..learning.checkpoint import Checkpoint
+from ..settings import NEVER
 from . import jobs, tables
-from .checkpoint import Checkpoint
 from .folder import save
-from .modes import NEVER
 from .workers import Workers
 
 

@@ -21,7 +21,7 @@ from itertools import islice
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
-from ...errors import DeliberationError, InputError
+from ....errors import DeliberationError, InputError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

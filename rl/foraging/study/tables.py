@@ -8,11 +8,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from ...errors import InputError
-from .checkpoint import Arrays, Checkpoint, Run
+from ....errors import InputError
+from ..learning.checkpoint import Arrays, Checkpoint, Run
+from ..settings import CONDITIONS, NAME, PRESETS
 from .folder import write
-from .modes import NAME
-from .settings import CONDITIONS, PRESETS
 
 OUTCOMES = ["deliveries", "population", "gate_open", *CONDITIONS]
 RUN = list(Run._fields)

@@ -8,12 +8,12 @@ import jax
 import numpy as np
 from jax import Array
 
+from ...runtime import compiled
+from ..settings import CONDITIONS, Settings
+from ..world.gates import Gate
+from ..world.rules import State
 from . import network, ppo, rollout
-from .gate import Gate
 from .rollout import Outcome
-from .runtime import compiled
-from .settings import CONDITIONS, Settings
-from .state import State
 
 
 class Stream(IntEnum):

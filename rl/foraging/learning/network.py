@@ -6,8 +6,8 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from .observation import FEATURES
-from .state import MOVES
+from ..world.observation import FEATURES
+from ..world.rules import MOVES
 
 ACTIONS = len(MOVES)
 

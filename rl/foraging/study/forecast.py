@@ -8,12 +8,13 @@ from typing import NamedTuple
 import jax
 import numpy as np
 
-from . import jobs, training
-from .checkpoint import Checkpoint, encode
-from .evaluation import evaluate
-from .gate import for_mode
-from .runtime import use_one_core
-from .training import Stream, Trainee, key_for
+from ...runtime import use_one_core
+from ..learning import training
+from ..learning.checkpoint import Checkpoint, encode
+from ..learning.evaluation import evaluate
+from ..learning.training import Stream, Trainee, key_for
+from ..world.gates import for_mode
+from . import jobs
 
 USUALLY_ALIVE = 0.25  # of the slots, over 10M steps of a preset
 UPDATE_BYTES, EPISODE_BYTES = 100, 50  # of a row, in its table and its checkpoint together

@@ -1,0 +1,1 @@
+"""How one policy learns: the network, rollouts, PPO, evaluation and checkpoints."""

@@ -1,0 +1,1 @@
+"""The foraging world: its rules, what an agent sees, the gates on its field, and its viewer."""
