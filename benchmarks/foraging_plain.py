@@ -11,10 +11,10 @@ import optax
 
 from deliberation.rl.foraging.learning import ppo, training
 from deliberation.rl.foraging.learning.network import ACTIONS, sample
-from deliberation.rl.foraging.learning.rollout import Choice, Rollout, fresh
+from deliberation.rl.foraging.learning.rollout import Choice, Rollout
 from deliberation.rl.foraging.world.gates import consult
 from deliberation.rl.foraging.world.observation import FEATURES, observe
-from deliberation.rl.foraging.world.rules import step
+from deliberation.rl.foraging.world.rules import fresh, step
 
 
 def forward(network, x):

@@ -21,6 +21,8 @@ from .stopping import StoppingRule
 
 # A condition on `calls`. A confederate's turns are stored there too, and nobody was asked for them.
 ASKED = f"model NOT GLOB '{CONFEDERATE}/*'"
+CLASSES: dict[str, type[Task]] = {"code": Task, "questions": QuestionTask}
+SMALL = 20_000  # characters of source
 
 
 @dataclass
@@ -80,7 +82,7 @@ def _read_design(db: sqlite3.Connection) -> Design:
         design.stopping = STOPPING.validate_python(fixed["stopping"])
     design.own = {key: StoredPlugin(*kept) for key, kept in fixed.get("own", {}).items()}
     for name, source, snapshot in db.execute("SELECT name, source, snapshot FROM tasks ORDER BY name"):
-        design.tasks[name] = unpack(db, snapshot)
+        design.tasks[name] = _unpack(db, snapshot)
         design.task_sources[name] = source
     for name, source, base_url in db.execute("SELECT name, source, base_url FROM models ORDER BY name"):
         design.model_sources[name] = source
@@ -115,7 +117,7 @@ def write_design(
         db.executemany("REPLACE INTO fixed VALUES (?, ?)", [(k, json.dumps(v)) for k, v in fixed.items()])
         db.executemany(
             "REPLACE INTO tasks VALUES (?, ?, ?)",
-            [(name, design.task_sources[name], pack(db, task)) for name, task in design.tasks.items()],
+            [(name, design.task_sources[name], _pack(db, task)) for name, task in design.tasks.items()],
         )
         db.executemany(
             "REPLACE INTO models VALUES (?, ?, ?)",
@@ -147,11 +149,12 @@ def read_extent(db: sqlite3.Connection) -> tuple[list[str], list[str], int]:
     return models, [label for label, _ in rows], 1 + max(last for _, last in rows)
 
 
-CLASSES: dict[str, type[Task]] = {"code": Task, "questions": QuestionTask}
-SMALL = 20_000  # characters of source
+def _pack(db: sqlite3.Connection, task: Task) -> str:
+    """A task as JSON, kept so that the tasks of one repository share the files that they have in common.
 
-
-def pack(db: sqlite3.Connection, task: Task) -> str:
+    In a large task, each file and each file's part of the outline is the id of a row of `texts`, under the
+    key "shared". A small task is whole.
+    """
     if sum(map(len, task.files.values())) <= SMALL:
         return task.model_dump_json()
     parts = (json.dumps(list(part)) for _, part in groupby(task.outline, file_of))
@@ -162,7 +165,7 @@ def pack(db: sqlite3.Connection, task: Task) -> str:
     return json.dumps(task.model_dump(mode="json", exclude=set(shared)) | {"shared": shared})
 
 
-def unpack(db: sqlite3.Connection, snapshot: str) -> Task:
+def _unpack(db: sqlite3.Connection, snapshot: str) -> Task:
     values = dict(json.loads(snapshot))
     if shared := values.pop("shared", None):
         values["files"] = {name: _text(db, row) for name, row in dict(shared["files"]).items()}

@@ -10,6 +10,11 @@ CONDITIONS = ("decline", "energy_crisis", "inequality")
 CHANNELS = ("recruitment", "presence", "pickup", "distress")
 MAX_STEPS_PER_UPDATE = 2**23
 MAX_CELLS = 2**23
+PAPER_MODES = ("ALWAYS_OFF", "ALWAYS_ON", "ADAPTIVE")
+MODES = (*PAPER_MODES, "DELAYED", "CURRICULUM")
+NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")  # safe in a file's name, a spreadsheet and Markdown
+BUILT_IN = re.compile("|".join([*MODES, "DELAYED_(0|[1-9][0-9]{0,4})", "CURRICULUM_[1-9][0-9]?"]))
+NEVER = 2**31 - 1  # a tick that no episode reaches
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=1000)]
@@ -18,7 +23,7 @@ PerChannel = Annotated[tuple[Share, ...], Field(strict=False)]
 
 
 class World(BaseModel):
-    """Distances count a diagonal as one cell."""
+    """The numbers of the world. Distances count a diagonal as one cell."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
 
@@ -135,15 +140,8 @@ def preset(task: str, overrides: Mapping[str, Any] | None = None) -> Settings:
     return Settings.model_validate({**PRESETS[task], **(overrides or {})})
 
 
-PAPER_MODES = ("ALWAYS_OFF", "ALWAYS_ON", "ADAPTIVE")
-MODES = (*PAPER_MODES, "DELAYED", "CURRICULUM")
-NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")  # safe in a file's name, a spreadsheet and Markdown
-BUILT_IN = re.compile("|".join([*MODES, "DELAYED_(0|[1-9][0-9]{0,4})", "CURRICULUM_[1-9][0-9]?"]))
-NEVER = 2**31 - 1  # a tick that no episode reaches
-
-
 class Schedule(NamedTuple):
-    """The field is on from this tick of each episode, once this share of training is done."""
+    """What a built-in mode does: the field is on from `tick`, once `progress` of the training is done."""
 
     tick: int
     progress: float = 0
@@ -151,7 +149,7 @@ class Schedule(NamedTuple):
 
 
 def schedule(world: World, mode: str) -> Schedule:
-    """`DELAYED_125` opens at tick 125, and `CURRICULUM_25` after 25% of training."""
+    """A built-in mode's schedule. `DELAYED_125` opens at tick 125, and `CURRICULUM_25` after 25%."""
     match mode.split("_"):
         case ["ALWAYS", "OFF"]:
             return Schedule(NEVER)

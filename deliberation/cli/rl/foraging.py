@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 MAX_STEPS = 10**12
 MAX_SEED = 2**32 - 1
+UNITS = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
 MODES = "ALWAYS_OFF, ALWAYS_ON, ADAPTIVE, DELAYED[_TICK], CURRICULUM[_PERCENT], or your gate as FILE.py:NAME."
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder made by `rl train` or `rl study`.")]
@@ -35,19 +36,123 @@ Scheduler = Annotated[
 ]
 
 
+def train(
+    out: Out,
+    task: Annotated[str, typer.Option(metavar="easy|hard", help="The preset.")] = "hard",
+    mode: Annotated[str, typer.Option("--mode", metavar="MODE", help=MODES)] = "ADAPTIVE",
+    seed: Annotated[int, typer.Option(min=0, max=MAX_SEED, metavar="N")] = 0,
+    steps: Steps = "10M",
+    config: Config = None,
+) -> None:
+    """Train one foraging policy.
+
+    Run it again to resume, or with more steps to train on. Runs with the same settings may share a folder.
+    """
+    from ...commands.rl import foraging
+    from ...rl.foraging.study.workers import Place
+
+    tasks = _read_tasks([task])
+    length, overrides = read_steps(steps), read_overrides(config, tasks)
+    plan = foraging.plan(out, tasks, [mode], range(seed, seed + 1), length, overrides, needs_policies=True)
+    _show(foraging.conduct(plan, Place(), _above_bar), out, "outcomes", "contrasts", "controls")
+
+
+def study(
+    out: Out,
+    task: Annotated[
+        list[str] | None, typer.Option(metavar="T", help="easy or hard. By default, both.")
+    ] = None,
+    mode: Annotated[
+        list[str] | None, typer.Option(metavar="M", help=f"{MODES} By default, the first three.")
+    ] = None,
+    seeds: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Seeds 0 to N - 1.")] = 10,
+    steps: Steps = "10M",
+    config: Config = None,
+    processes: Processes = None,
+    scheduler: Scheduler = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Estimate the time and disk, and leave the folder as it is.")
+    ] = False,
+) -> None:
+    """Train tasks x modes x seeds, and compare the modes.
+
+    Run it again to resume, or with more seeds, modes or steps to extend the study.
+    """
+    from ...commands.rl import foraging
+    from ...rl.foraging.settings import PAPER_MODES
+    from ...rl.foraging.study.workers import Place
+
+    place, tasks = Place(processes, scheduler), _read_tasks(task)
+    length, overrides = read_steps(steps), read_overrides(config, tasks)
+    plan = foraging.plan(out, tasks, mode or PAPER_MODES, range(seeds), length, overrides)
+    if dry_run:
+        _print_forecast(plan, place)
+    else:
+        _show(foraging.conduct(plan, place, _above_bar), out, "outcomes", "contrasts", "controls")
+
+
+def timing(
+    path: Folder,
+    at: Annotated[
+        list[int] | None,
+        typer.Option(min=0, metavar="TICK", help="By default, the start of each quarter of an episode."),
+    ] = None,
+    processes: Processes = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Evaluate with the field on from a fixed tick, or never.
+
+    This is the paper's timing ablation, for every finished run in the folder.
+    """
+    from ...commands.rl.foraging import time_field
+    from ...rl.foraging.study.workers import Place
+
+    _show(time_field(path, at, Place(processes, scheduler), _above_bar), path, "timing")
+
+
+def watch(
+    path: Folder,
+    out: Annotated[Path | None, typer.Option(metavar="FILE.gif", help="By default, in DIR.")] = None,
+    task: Annotated[str | None, typer.Option(metavar="T", help="By default, hard if DIR has it.")] = None,
+    mode: Annotated[str | None, typer.Option(metavar="M", help="By default, ADAPTIVE if DIR has it.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="By default, the lowest.")] = None,
+    episode: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="As in episodes.csv. By default, the first with the field on."),
+    ] = None,
+) -> None:
+    """Animate an episode: agents, food, trails and the gate."""
+    from ...commands.rl.foraging import film
+    from ..terminal import say
+
+    if out and (out.suffix.lower() != ".gif" or out.is_dir()):
+        raise InputError(f"--out {out} should name a file that ends in .gif.")
+    made = film(path, out, _read_tasks([task])[0] if task else None, mode, seed, episode)
+    say(f"{made.title}: {made.deliveries} deliveries, and {made.population} alive at the end.")
+    say(f"Wrote {made.path}")
+
+
+def report(path: Folder) -> None:
+    """Remake a study's report and figures from its tables.
+
+    It needs no checkpoints, and trains nothing.
+    """
+    from ...commands.rl import foraging
+
+    _show(foraging.report(path), path, "outcomes", "contrasts", "gate", "timing", "controls", "claims")
+
+
 def read_steps(text: str) -> int:
     match = re.fullmatch(
         r"((?:\d{1,3}(?:,\d{3})+|\d+(?:_\d+)*)(?:\.\d+)?(?:e\d{1,2})?) ?([kmb]?)", text.strip().lower()
     )
-    steps = (
-        Decimal(match[1].replace(",", "")) * 1000 ** " kmb".index(match[2] or " ") if match else Decimal(0)
-    )
+    steps = Decimal(match[1].replace(",", "")) * UNITS[match[2]] if match else Decimal(0)
     if not 1 <= steps <= MAX_STEPS or steps % 1:
         raise InputError(f'--steps "{text:.40}" should be a whole number from 1 to 1e12, as in 500k or 10M.')
     return int(steps)
 
 
-def read_tasks(typed: Iterable[str] | None) -> list[str]:
+def _read_tasks(typed: Iterable[str] | None) -> list[str]:
     """The tasks that were typed, in any letter case, each once. With none typed, all of them."""
     from ...rl.foraging.settings import PRESETS
     from ...text import suggest
@@ -81,61 +186,6 @@ def read_overrides(path: Path | None, tasks: Iterable[str]) -> dict[str, Any]:
     return overrides
 
 
-def train(
-    out: Out,
-    task: Annotated[str, typer.Option(metavar="easy|hard", help="The preset.")] = "hard",
-    mode: Annotated[str, typer.Option("--mode", metavar="MODE", help=MODES)] = "ADAPTIVE",
-    seed: Annotated[int, typer.Option(min=0, max=MAX_SEED, metavar="N")] = 0,
-    steps: Steps = "10M",
-    config: Config = None,
-) -> None:
-    """Train one foraging policy.
-
-    Run it again to resume, or with more steps to train on. Runs with the same settings may share a folder.
-    """
-    from ...commands.rl import foraging
-    from ...rl.foraging.study.workers import Place
-
-    tasks = read_tasks([task])
-    length, overrides = read_steps(steps), read_overrides(config, tasks)
-    plan = foraging.plan(out, tasks, [mode], range(seed, seed + 1), length, overrides, needs_policies=True)
-    show(foraging.conduct(plan, Place(), above_bar), out, "outcomes", "contrasts", "controls")
-
-
-def study(
-    out: Out,
-    task: Annotated[
-        list[str] | None, typer.Option(metavar="T", help="easy or hard. By default, both.")
-    ] = None,
-    mode: Annotated[
-        list[str] | None, typer.Option(metavar="M", help=f"{MODES} By default, the first three.")
-    ] = None,
-    seeds: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Seeds 0 to N - 1.")] = 10,
-    steps: Steps = "10M",
-    config: Config = None,
-    processes: Processes = None,
-    scheduler: Scheduler = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Estimate the time and disk, and leave the folder as it is.")
-    ] = False,
-) -> None:
-    """Train tasks x modes x seeds, and compare the modes.
-
-    Run it again to resume, or with more seeds, modes or steps to extend the study.
-    """
-    from ...commands.rl import foraging
-    from ...rl.foraging.settings import PAPER_MODES
-    from ...rl.foraging.study.workers import Place
-
-    place, tasks = Place(processes, scheduler), read_tasks(task)
-    length, overrides = read_steps(steps), read_overrides(config, tasks)
-    plan = foraging.plan(out, tasks, mode or PAPER_MODES, range(seeds), length, overrides)
-    if dry_run:
-        _print_forecast(plan, place)
-    else:
-        show(foraging.conduct(plan, place, above_bar), out, "outcomes", "contrasts", "controls")
-
-
 def _print_forecast(plan: "Plan", place: "Place") -> None:
     from rich.filesize import decimal
 
@@ -162,58 +212,7 @@ def _duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} minutes" if seconds >= 90 else f"{max(seconds, 2):.0f} seconds"
 
 
-def timing(
-    path: Folder,
-    at: Annotated[
-        list[int] | None,
-        typer.Option(min=0, metavar="TICK", help="By default, the start of each quarter of an episode."),
-    ] = None,
-    processes: Processes = None,
-    scheduler: Scheduler = None,
-) -> None:
-    """Evaluate with the field on from a fixed tick, or never.
-
-    This is the paper's timing ablation, for every finished run in the folder.
-    """
-    from ...commands.rl.foraging import time_field
-    from ...rl.foraging.study.workers import Place
-
-    show(time_field(path, at, Place(processes, scheduler), above_bar), path, "timing")
-
-
-def watch(
-    path: Folder,
-    out: Annotated[Path | None, typer.Option(metavar="FILE.gif", help="By default, in DIR.")] = None,
-    task: Annotated[str | None, typer.Option(metavar="T", help="By default, hard if DIR has it.")] = None,
-    mode: Annotated[str | None, typer.Option(metavar="M", help="By default, ADAPTIVE if DIR has it.")] = None,
-    seed: Annotated[int | None, typer.Option(metavar="N", help="By default, the lowest.")] = None,
-    episode: Annotated[
-        int | None,
-        typer.Option(min=0, metavar="N", help="As in episodes.csv. By default, the first with the field on."),
-    ] = None,
-) -> None:
-    """Animate an episode: agents, food, trails and the gate."""
-    from ...commands.rl.foraging import film
-    from ..terminal import say
-
-    if out and (out.suffix.lower() != ".gif" or out.is_dir()):
-        raise InputError(f"--out {out} should name a file that ends in .gif.")
-    made = film(path, out, read_tasks([task])[0] if task else None, mode, seed, episode)
-    say(f"{made.title}: {made.deliveries} deliveries, and {made.population} alive at the end.")
-    say(f"Wrote {made.path}")
-
-
-def report(path: Folder) -> None:
-    """Remake a study's report and figures from its tables.
-
-    It needs no checkpoints, and trains nothing.
-    """
-    from ...commands.rl import foraging
-
-    show(foraging.report(path), path, "outcomes", "contrasts", "gate", "timing", "controls", "claims")
-
-
-def show(report: "Report", path: Path, *names: str) -> None:
+def _show(report: "Report", path: Path, *names: str) -> None:
     from ..terminal import console, say, table
 
     for section in (report.sections[name] for name in names if name in report.sections):
@@ -225,6 +224,6 @@ def show(report: "Report", path: Path, *names: str) -> None:
     say(f"Wrote {path / 'report.md'}, with every measure and the figures.")
 
 
-def above_bar(line: str) -> None:
-    """A live bar captures standard error and makes room. `note` goes around that, onto the bar's line."""
+def _above_bar(line: str) -> None:
+    """Print a line to standard error, where a live progress bar captures it and makes room."""
     print(line, file=sys.stderr)

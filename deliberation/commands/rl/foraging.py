@@ -49,7 +49,7 @@ def plan(
     overrides: Mapping[str, Any],
     needs_policies: bool = False,
 ) -> Plan:
-    """Runs go seed by seed, so that a study which is cut short has the same seeds for every mode."""
+    """The runs to train. They go seed by seed, so that a study which is cut short has each mode's seeds."""
     require_own_outputs(out)
     modes = read_modes(typed_modes, out, preset(tasks[0], overrides))
     runs = [Run(task, mode, seed) for seed in seeds for task in tasks for mode in modes]
@@ -108,7 +108,7 @@ def _train(plan: Plan, admitted: Admitted, place: Place, notify: Notify) -> None
 
 
 def time_field(path: Path, at: Sequence[int] | None, place: Place, notify: Notify) -> Report:
-    """The timing ablation, for every finished run that has its checkpoint."""
+    """Run the timing ablation, for every finished run that has its checkpoint."""
     folder.read_manifest(path)  # before the lock, which would make a mistyped folder
     require_own_outputs(path)
     with folder.sole_writer(path):
@@ -117,9 +117,9 @@ def time_field(path: Path, at: Sequence[int] | None, place: Place, notify: Notif
         trained = [checkpoint for checkpoint in checkpoints.values() if checkpoint.finished(manifest.steps)]
         if not trained:
             raise InputError(f"{path} holds no finished run's checkpoint. Finish its training first.")
-        from ...rl.foraging.study import running as study
+        from ...rl.foraging.study import running
 
-        ticks = study.timing_ticks(path, trained, at)
+        ticks = running.timing_ticks(path, trained, at)
         if others := len({*tables.last_evaluations(path, manifest.tasks), *checkpoints}) - len(trained):
             notify(f"Leaving out {count(others, 'run')}: a run must be finished, and have its checkpoint.")
         tables.add_checkpoints(path, checkpoints.values())
@@ -127,7 +127,7 @@ def time_field(path: Path, at: Sequence[int] | None, place: Place, notify: Notif
             place.workers(len(trained), notify) as workers,
             progress_bar("Evaluating", len(trained), LOG_EVERY) as bar,
         ):
-            study.time_field(path, trained, ticks, workers, bar.step)
+            running.time_field(path, trained, ticks, workers, bar.step)
         return publish(path)
 
 
@@ -148,7 +148,7 @@ class Film(NamedTuple):
 def film(
     path: Path, out: Path | None, task: str | None, mode: str | None, seed: int | None, episode: int | None
 ) -> Film:
-    """By default it takes Hard, ADAPTIVE, the lowest seed, and an episode with the field on."""
+    """Write an episode as a GIF. By default it is of Hard, ADAPTIVE, the lowest seed, with the field on."""
     manifest = folder.read_manifest(path)
     world = next(iter(manifest.tasks.values()))
     modes = read_modes([mode], path, world) if mode else None

@@ -66,7 +66,7 @@ def _name_and_file(text: str, folder: Path, known: Mapping[str, StoredGate]) -> 
 
 
 def _load(file: Path, name: str, folder: Path, world: World) -> OwnGate:
-    from ...rl.foraging.world import gates as own_gate
+    from ...rl.foraging.world import gates
     from ...rl.foraging.world.gates import BadAnswer, View
     from ...rl.runtime import use_one_core
 
@@ -85,13 +85,11 @@ def _load(file: Path, name: str, folder: Path, world: World) -> OwnGate:
     version = str(getattr(rule, "version", None) or digest(rule))
     helpers = own_modules(imported_by(file))
     try:
-        packed = own_gate.pack(
-            rule, (one for key, one in sys.modules.items() if key.split(".")[0] in helpers)
-        )
+        packed = gates.pack(rule, (one for key, one in sys.modules.items() if key.split(".")[0] in helpers))
     except Exception as error:
         raise InputError(f"The gate {name} cannot be sent to a worker: {loading.described(error)}") from None
     try:
-        reads_progress = own_gate.reads_progress(world, rule)
+        reads_progress = gates.reads_progress(world, rule)
     except BadAnswer as error:
         raise InputError(f"The gate {name} cannot be used: {error}.") from None
     except Exception as error:

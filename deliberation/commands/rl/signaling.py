@@ -38,12 +38,12 @@ def study(games: Sequence[Game], seeds: range, episodes: int, curve: bool) -> "p
     import pandas as pd
 
     from ...rl.runtime import use_one_core
-    from ...rl.signaling import training as study
+    from ...rl.signaling import training
 
     use_one_core()
     at = {episodes * point // POINTS for point in range(POINTS + 1)} if curve else {episodes}
     with _playing(len(games) * len(seeds) * episodes) as advance:
-        return pd.concat([study.study(game, seeds, at, advance) for game in games], ignore_index=True)
+        return pd.concat([training.study(game, seeds, at, advance) for game in games], ignore_index=True)
 
 
 @contextmanager

@@ -1,1 +1,1 @@
-"""How one policy learns: the network, rollouts, PPO, evaluation and checkpoints."""
+"""How one policy learns: the network, rollouts, PPO, evaluation, checkpoints, and a scripted yardstick."""

@@ -11,14 +11,14 @@ from ...runtime import compiled
 from ..settings import Settings
 from ..world.gates import Gate, consult
 from ..world.observation import observe
-from ..world.rules import State, step_all
-from ..world.scripted import forage
+from ..world.rules import State, fresh, step_all
 from .network import Network
-from .rollout import Outcome, Table, act, fresh, outcome
+from .rollout import Ending, Observations, act, outcome
+from .scripted import forage
 
 
 @compiled
-def evaluate(settings: Settings, gate: Gate, network: Network | None, key: Array) -> Outcome:
+def evaluate(settings: Settings, gate: Gate, network: Network | None, key: Array) -> Ending:
     """Each evaluation episode's outcome. With no network, the scripted forager plays."""
     return outcome(_play(settings, gate, network, key, lambda states: None)[0])
 
@@ -45,7 +45,7 @@ def _play(
         if network is None:
             actions = forage(settings, jax.vmap(partial(observe, settings))(states), luck)
         else:
-            actions = act(settings, network, states, luck, Table.with_room(luck.size))[0].action
+            actions = act(settings, network, states, luck, Observations.with_room(luck.size))[0].action
         return step_all(settings, states, actions)[0], keep(states)
 
     world_key, luck_key = jax.random.split(key)

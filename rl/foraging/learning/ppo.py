@@ -37,7 +37,7 @@ class Batch(NamedTuple):
 
 
 def optimiser(settings: Settings) -> optax.GradientTransformation:
-    """It works on all the weights as one vector, which makes a few kernels of a few for each array."""
+    """Adam with clipping. It takes all the weights as one vector, so it needs few kernels."""
     adam = optax.adam(settings.learning_rate, eps=1e-5)
     return optax.chain(optax.clip_by_global_norm(settings.gradient_clip), adam)
 
@@ -86,7 +86,7 @@ def loss(settings: Settings, network: Network, observations: Array, batch: Batch
 
 
 def deal(settings: Settings, alive: NDArray[np.bool_], random: np.random.Generator) -> NDArray[np.int32]:
-    """Row numbers (gradient steps, width): each epoch deals the living evenly, and -1 fills the gaps.
+    """The minibatches, as row numbers (gradient steps, width). Each epoch deals the living, and -1 pads.
 
     An epoch has a minibatch for every `minibatch` slots, as it would if the dead were masked and kept. So the
     dead cost nothing, and yet a larger population earns no more gradient steps. NumPy shuffles here because

@@ -1,6 +1,5 @@
 """Playing many worlds at once, with a new episode wherever one ends."""
 
-from functools import partial
 from typing import NamedTuple
 
 import jax
@@ -11,7 +10,7 @@ from ...runtime import pick
 from ..settings import Settings, World
 from ..world.gates import Gate, consult
 from ..world.observation import FEATURES, observe, observer
-from ..world.rules import State, rank, reset, step_all
+from ..world.rules import State, fresh, rank, step_all
 from .network import Network, chosen, forward, sample
 
 CHUNK = 64
@@ -23,7 +22,7 @@ class Choice(NamedTuple):
     value: Array  # float32
 
 
-class Outcome(NamedTuple):
+class Ending(NamedTuple):
     """How an episode ended."""
 
     deliveries: Array  # int32
@@ -33,7 +32,7 @@ class Outcome(NamedTuple):
 
 
 class Rollout(NamedTuple):
-    """Each is (rollout, worlds, slots) unless it says otherwise."""
+    """What happened in a rollout. Each field is (rollout, worlds, slots) unless it says otherwise."""
 
     row: Array  # of a living agent's observation, in the table of them
     alive: Array
@@ -42,23 +41,23 @@ class Rollout(NamedTuple):
     died: Array
     next_value: Array  # of what the agent saw after the tick, before any reset
     timed_out: Array  # (rollout, worlds)
-    outcome: Outcome  # (rollout, worlds), which counts where `timed_out`
+    outcome: Ending  # (rollout, worlds), which counts where `timed_out`
 
 
-class Table(NamedTuple):
+class Observations(NamedTuple):
     """The observations of the living, in the order in which they were made."""
 
     observations: Array  # float32 (room, FEATURES)
     filled: Array  # int32 ()
 
     @classmethod
-    def with_room(cls, rows: int) -> "Table":
+    def with_room(cls, rows: int) -> "Observations":
         return cls(jnp.zeros((rows + CHUNK, FEATURES), jnp.float32), jnp.zeros((), jnp.int32))
 
 
 def act(
-    world: World, network: Network, states: State, luck: Array, table: Table
-) -> tuple[Choice, Array, Table]:
+    world: World, network: Network, states: State, luck: Array, table: Observations
+) -> tuple[Choice, Array, Observations]:
     """Choices (worlds, slots), and the rows that their observations take in the table.
 
     Most slots are dead, so only the living look and choose, a chunk at a time.
@@ -85,15 +84,11 @@ def act(
     choices, observations = jax.lax.fori_loop(0, -(-counts.sum() // CHUNK), choose, blank)
     action, log_probability, value = choices.T.reshape(3, *alive.shape)
     choice = Choice(action.astype(jnp.int32), log_probability, value)
-    return choice, table.filled + place, Table(observations, table.filled + counts.sum())
+    return choice, table.filled + place, Observations(observations, table.filled + counts.sum())
 
 
-def outcome(states: State) -> Outcome:
-    return Outcome(states.deliveries, states.agents.alive.sum(-1), states.field_on, states.distress)
-
-
-def fresh(world: World, key: Array, count: int) -> State:
-    return jax.vmap(partial(reset, world))(jax.random.split(key, count))
+def outcome(states: State) -> Ending:
+    return Ending(states.deliveries, states.agents.alive.sum(-1), states.field_on, states.distress)
 
 
 class Chance(NamedTuple):
@@ -122,7 +117,9 @@ def collect(
         states = jax.tree.map(lambda leaf, spare: leaf.at[which].set(spare[used]), states, chance.spares)
         return states, last_value.at[which].set(value), used + 1
 
-    def tick(now: tuple[State, Table, Array], luck: Array) -> tuple[tuple[State, Table, Array], Rollout]:
+    def tick(
+        now: tuple[State, Observations, Array], luck: Array
+    ) -> tuple[tuple[State, Observations, Array], Rollout]:
         states, table, used = now
         states = consult(settings, gate, states)
         choice, row, table = act(settings, network, states, luck, table)
@@ -134,7 +131,7 @@ def collect(
         played = Rollout(row, states.agents.alive, choice, *events, last_value, timed_out, outcome(ended))
         return (after, table, used), played
 
-    begin = states, Table.with_room(settings.steps_per_update), jnp.zeros((), jnp.int32)
+    begin = states, Observations.with_room(settings.steps_per_update), jnp.zeros((), jnp.int32)
     (states, table, _), rollout = jax.lax.scan(tick, begin, chance.luck)
     see = observer(settings, consult(settings, gate, states))
     last = forward(network, see(jnp.arange(states.agents.alive.size)))[1]

@@ -11,9 +11,9 @@ from jax import Array
 from ...runtime import compiled
 from ..settings import CONDITIONS, Settings
 from ..world.gates import Gate
-from ..world.rules import State
+from ..world.rules import State, fresh
 from . import network, ppo, rollout
-from .rollout import Outcome
+from .rollout import Ending
 
 
 class Stream(IntEnum):
@@ -58,7 +58,7 @@ def start(settings: Settings, gate: Gate, key: Array) -> Trainee:
 def shapes(settings: Settings) -> Trainee:
     """A trainee with the shape and type of each array in its place."""
     key = key_for(0, Stream.START)
-    worlds = jax.eval_shape(lambda: rollout.fresh(settings, key, settings.worlds))
+    worlds = jax.eval_shape(lambda: fresh(settings, key, settings.worlds))
     return Trainee(jax.eval_shape(lambda: _begin(settings, key)[0]), worlds)
 
 
@@ -71,7 +71,7 @@ def _begin(settings: Settings, key: Array) -> tuple[ppo.Learner, list[Array]]:
 @compiled
 def experience(
     settings: Settings, gate: Gate, policy: network.Network, worlds: State, chance: rollout.Chance
-) -> tuple[State, Array, ppo.Batch, Array, Outcome]:
+) -> tuple[State, Array, ppo.Batch, Array, Ending]:
     worlds, observations, played = rollout.collect(settings, gate, policy, worlds, chance)
     return worlds, observations, ppo.prepare(settings, played), played.timed_out, played.outcome
 
@@ -84,7 +84,7 @@ learn = compiled(ppo.learn)
 def update(
     settings: Settings, gate: Gate, trainee: Trainee, seed: int, number: int
 ) -> tuple[Trainee, dict[str, int]]:
-    """Update `number`, and its row of the log: totals over the episodes that ended during it."""
+    """Make update `number`. Its row of the log has totals over the episodes that ended during it."""
     chance = draw(settings, key_for(seed, Stream.ROLLOUT, number))
     worlds, observations, batch, timed_out, outcomes = experience(
         settings, gate, trainee.learner.network, trainee.worlds, chance
@@ -97,7 +97,7 @@ def update(
     return Trainee(learner, worlds), effort | totals
 
 
-def columns(outcomes: Outcome) -> dict[str, np.ndarray]:
+def columns(outcomes: Ending) -> dict[str, np.ndarray]:
     """Outcomes as named whole numbers, with a column for each of the gate's conditions."""
     named = outcomes._asdict()
     named |= dict(zip(CONDITIONS, np.moveaxis(np.asarray(named.pop("distress")), -1, 0), strict=True))

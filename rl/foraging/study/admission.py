@@ -31,7 +31,7 @@ class Admitted:
 
 
 def admit(request: Request) -> Admitted:
-    """It writes nothing."""
+    """Check a request against its folder, and say what is left to train. It writes nothing."""
     folder, steps = request.folder, request.steps
     asked = {run.task: preset(run.task, request.overrides) for run in request.runs}
     manifest = Manifest(
@@ -101,8 +101,11 @@ def _require_length(folder: Path, earlier: Manifest, run: Run, done: int, steps:
         )
     if settings.updates_in(steps) == settings.updates_in(earlier.steps):
         return
-    own = earlier.gates.get(run.mode)
-    if own.reads_progress if own else BUILT_IN.fullmatch(run.mode) and schedule(settings, run.mode).progress:
+    if own := earlier.gates.get(run.mode):
+        reads_progress = own.reads_progress
+    else:
+        reads_progress = bool(BUILT_IN.fullmatch(run.mode) and schedule(settings, run.mode).progress)
+    if reads_progress:
         raise InputError(
             f"{folder} holds {run.mode}, whose gate goes by the share of training that is done, so the "
             f"study's length cannot change. Pass --steps {earlier.steps}, or use another folder."
@@ -110,7 +113,7 @@ def _require_length(folder: Path, earlier: Manifest, run: Run, done: int, steps:
 
 
 def _require_possible(manifest: Manifest, runs: Iterable[Run]) -> None:
-    """A parameter that keeps the field off throughout would make a second ALWAYS_OFF by another name."""
+    """Refuse a mode that would never turn the field on, and so be ALWAYS_OFF by another name."""
     for task, mode in {run[:2] for run in runs if run.mode not in (*manifest.gates, "ALWAYS_OFF")}:
         settings = manifest.tasks[task]
         opening, updates = schedule(settings, mode), settings.updates_in(manifest.steps)

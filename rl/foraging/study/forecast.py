@@ -28,7 +28,7 @@ class Forecast(NamedTuple):
 
 
 def forecast(pending: Sequence[Checkpoint], steps: int) -> Forecast:
-    """Only the living are computed, so the time depends on how well the agents will learn."""
+    """The time and disk to come. Only the living are computed, so the time depends on how well they learn."""
     use_one_core()
     run, settings = pending[0].run, pending[0].settings
     gate, key = for_mode(settings, "ALWAYS_ON"), key_for(0, Stream.START)
@@ -59,7 +59,7 @@ def forecast(pending: Sequence[Checkpoint], steps: int) -> Forecast:
 
 
 def _populated(trainee: Trainee, share: float) -> Trainee:
-    """With that share of the slots alive, and far from death and from the episode's end."""
+    """The trainee with that share of its slots alive, far from death and from the episode's end."""
     worlds, agents = trainee.worlds, trainee.worlds.agents
     shape = agents.alive.shape
     alive = np.broadcast_to(np.arange(shape[1]) < share * shape[1], shape)

@@ -83,7 +83,7 @@ def restore(checkpoint: Checkpoint) -> Trainee:
 
 
 def _gate_in_update(checkpoint: Checkpoint, steps: int, gates: Mapping[str, bytes], number: int) -> Gate:
-    """An evaluation has the gate of the last update, so a policy is judged as it was last trained."""
+    """The gate in one update. An evaluation has the last one's, so a policy is judged as it was trained."""
     settings, mode = checkpoint.settings, checkpoint.run.mode
     gate = unpack(gates[mode]) if mode in gates else for_mode(settings, mode)
     return gate._replace(progress=np.float32(number / settings.updates_in(steps)))
@@ -95,7 +95,7 @@ def _play(checkpoint: Checkpoint, gate: Gate) -> Arrays:
 
 
 def _name(path: Sequence[object]) -> str:
-    """As in `learner.optimiser.mu`. Positions are left out, since optax may nest its state otherwise."""
+    """An array's name, as in `learner.optimiser.mu`. It has no positions, since optax may change those."""
     return ".".join(key.name for key in path if isinstance(key, jax.tree_util.GetAttrKey))
 
 

@@ -17,7 +17,7 @@ from .workers import Workers
 def train(
     folder: Path, pending: Sequence[Checkpoint], steps: int, gates: Mapping[str, bytes], workers: Workers
 ) -> Iterator[Checkpoint]:
-    """Each checkpoint, once it is saved."""
+    """Train the pending runs, and yield each checkpoint once it is saved."""
 
     def sequel(checkpoint: Checkpoint) -> Checkpoint | None:
         return None if checkpoint.finished(steps) else checkpoint

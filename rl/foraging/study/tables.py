@@ -37,7 +37,7 @@ def runs_of(table: pd.DataFrame) -> pd.MultiIndex:
 
 
 def path_of(folder: Path, name: str) -> Path:
-    """A table that its owner has gzipped stays so."""
+    """A table's file. One that its owner has gzipped stays so."""
     plain, packed = folder / f"{name}.csv", folder / f"{name}.csv.gz"
     if plain.exists() and packed.exists():
         raise InputError(f"{folder} has both {plain.name} and {packed.name}. Move one of them away.")
@@ -62,7 +62,7 @@ def read_table(folder: Path, name: str) -> pd.DataFrame | None:
 
 
 def require_none(folder: Path) -> None:
-    """For a folder that holds no study yet."""
+    """Refuse a folder that holds no study yet, but has a file with the name of one of its tables."""
     for name in KEYS:
         if (path := path_of(folder, name)).exists():
             raise InputError(
@@ -99,7 +99,7 @@ def add_checkpoints(folder: Path, checkpoints: Collection[Checkpoint]) -> list[R
 
 
 def replace_timing(folder: Path, timing: pd.DataFrame) -> None:
-    """Other runs keep their rows."""
+    """Replace the timing rows of these runs. Other runs keep theirs."""
     _add(folder, "timing", timing, replace=True)
 
 
@@ -115,5 +115,5 @@ def _add(folder: Path, name: str, rows: pd.DataFrame, replace: bool = False) -> 
 
 
 def _as_text(source: Path | io.StringIO, name: str) -> pd.DataFrame:
-    """Only the keys are parsed, so that no digit changes on the way back."""
+    """A table with only its keys parsed, so that no digit changes on the way back."""
     return pd.read_csv(source, dtype=str, keep_default_na=False).astype(KEYS[name])

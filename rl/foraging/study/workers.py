@@ -45,7 +45,7 @@ class Workers:
         jobs: Iterable[Job],
         sequel: Callable[[Result], Job | None] = lambda result: None,
     ) -> Iterator[Result]:
-        """Results as they come. A result's sequel goes before any waiting job, so that runs get finished."""
+        """Yield results as they come. A result's sequel goes before any waiting job, so runs get finished."""
         waiting = iter(jobs)
         try:
             running = {self._submit(work, job) for job in islice(waiting, self.width)}

@@ -14,9 +14,8 @@ from jax import Array
 from jax.tree_util import Partial
 from jax.typing import ArrayLike
 
-from ..learning.rollout import fresh
 from ..settings import Schedule, World, schedule
-from .rules import Agents, State
+from .rules import Agents, State, fresh
 
 
 class BadAnswer(Exception):
@@ -116,7 +115,7 @@ def distress(world: World, agents: Agents) -> Array:
 
 
 def gini(counts: Array, alive: Array) -> Array:
-    """Σᵢⱼ |xᵢ - xⱼ| / (2 n Σ x) over the living; 0 when none of them has delivered."""
+    """The Gini coefficient Σᵢⱼ |xᵢ - xⱼ| / (2 n Σ x) over the living, or 0 if none has delivered."""
     gaps = jnp.where(alive[:, None] & alive, jnp.abs(counts[:, None] - counts), 0).sum()
     return gaps / jnp.maximum(2 * alive.sum() * jnp.where(alive, counts, 0).sum(), 1)
 
@@ -143,7 +142,7 @@ def _as_gate(rule: Rule) -> Gate:
 
 
 def reads_progress(world: World, rule: Rule) -> bool:
-    """Traces the gate, and so raises whatever it would raise in training."""
+    """Whether a gate reads `progress`. This traces it, and so raises whatever it would raise in training."""
     gate, states = _as_gate(rule), jax.eval_shape(lambda: fresh(world, jax.random.key(0), 2))
 
     def ask(progress: jax.Array, states: State) -> State:

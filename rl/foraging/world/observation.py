@@ -24,7 +24,7 @@ FEATURES = FIELD.stop
 
 
 def observe(world: World, state: State) -> Array:
-    """float32 (slots, FEATURES), for one world."""
+    """What each slot of one world sees, as float32 (slots, FEATURES)."""
     states = jax.tree.map(lambda leaf: leaf[None], state)
     return observer(world, states)(jnp.arange(world.slots))
 
@@ -50,7 +50,7 @@ def observer(world: World, states: State) -> Callable[[Array], Array]:
 
 
 def _own(world: World, state: State) -> Array:
-    """float32 (FIELD.start, slots)"""
+    """The features that do not read the field, as float32 (FIELD.start, slots)."""
     agents, food = state.agents, state.food
     to_food = food.row[:, None] - agents.row, food.column[:, None] - agents.column  # (sources, slots)
     sources = jnp.arange(world.sources)[:, None]

@@ -78,6 +78,11 @@ def reset(world: World, key: Array) -> State:
     )
 
 
+def fresh(world: World, key: Array, count: int) -> State:
+    """Many new worlds, each at the start of an episode."""
+    return jax.vmap(partial(reset, world))(jax.random.split(key, count))
+
+
 def step_all(world: World, states: State, actions: Array) -> tuple[State, Events]:
     """One tick of many worlds. The fields are skipped while all of them are off and empty."""
     in_use = jax.lax.cond(states.field_on.any(), lambda: True, lambda: states.field.max() > 0)

@@ -36,7 +36,8 @@ def animate(world: World, states: State, title: str, mode: str) -> bytes:
 
 def gate_caption(world: World, state: State, mode: str) -> str:
     if mode != "ADAPTIVE":
-        return f"Field {'on' if state.field_on else 'off'}" + " throughout" * (mode in PAPER_MODES)
+        field = "Field on" if state.field_on else "Field off"
+        return f"{field} throughout" if mode in PAPER_MODES else field
     if state.tick < world.gate_tick:
         return f"Gate shut: it decides at tick {world.gate_tick}"
     if not state.field_on:
@@ -98,7 +99,7 @@ def _draw_board(draw: ImageDraw.ImageDraw, world: World, state: State) -> None:
 
 
 def _heat(state: State, channel: int, pixels: int) -> Image.Image:
-    """Shaded by the square root, so that a faint trail shows."""
+    """A channel's picture. It is shaded by the square root, so that a faint trail shows."""
     shades = (np.sqrt(np.asarray(state.field)[..., channel]) * (SHADES - 1)).round().astype(int)
     return Image.fromarray(_ramp(GROUND, TINTS[channel])[shades]).resize(
         (pixels, pixels), Image.Resampling.NEAREST

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from deliberation.rl.foraging.learning import network as net
 from deliberation.rl.foraging.learning import ppo, training
 from deliberation.rl.foraging.learning.evaluation import evaluate
-from deliberation.rl.foraging.learning.rollout import Choice, Rollout, Table, act, collect, draw, fresh
+from deliberation.rl.foraging.learning.rollout import Choice, Observations, Rollout, act, collect, draw
 from deliberation.rl.foraging.learning.training import Stream, key_for
 from deliberation.rl.foraging.settings import MODES, Settings, preset
 from deliberation.rl.foraging.world.gates import for_mode
 from deliberation.rl.foraging.world.observation import FEATURES, FIELD, observe
-from deliberation.rl.foraging.world.rules import step
+from deliberation.rl.foraging.world.rules import fresh, step
 
 SETTINGS = Settings(gamma=0.9, gae_lambda=0.5)
 advantages = jax.jit(partial(ppo.advantages, SETTINGS))
@@ -150,7 +150,7 @@ def test_acting_in_chunks_gives_each_living_agent_its_own_observation_and_choice
         agents = states.agents._replace(alive=alive.reshape(30, 5))
         states = states._replace(agents=agents, field=field, field_on=jnp.arange(30) % 3 > 0)
         observations = jax.vmap(partial(observe, world))(states).reshape(150, -1)
-        acted = act(world, network, states, jnp.asarray(luck), Table.with_room(150))
+        acted = act(world, network, states, jnp.asarray(luck), Observations.with_room(150))
         return observations, acted, net.forward(network, observations)
 
     observations, (choice, row, table), (logs, values) = jax.device_get(

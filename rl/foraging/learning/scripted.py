@@ -7,10 +7,10 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from ..learning.network import sample
 from ..settings import CHANNELS, World
-from .observation import CARRYING, DISTANCE, FIELD, FOOD, HOME, SENSES_FOOD
-from .rules import MOVES
+from ..world.observation import CARRYING, DISTANCE, FIELD, FOOD, HOME, SENSES_FOOD
+from ..world.rules import MOVES
+from .network import sample
 
 FAINTEST_TRAIL = 0.05
 LOYALTY = 0.9  # the chance of following a trail; the rest frees it from one that leads nowhere
