@@ -17,8 +17,12 @@ from .units import (
     groups,
     look_at,
     over_replicates,
+    places,
     rate_row,
+    strictest,
+    tuples,
     unit_mean,
+    where,
 )
 from .windows import is_window
 
@@ -29,20 +33,21 @@ TWIN = [*TASK_REPLICATE, "round", "seat"]
 
 def by_round(turns: pd.DataFrame) -> pd.DataFrame:
     """The capture that each condition would have if its team voted in each round."""
-    turns = turns[turns["kind"] == "decoy"]
+    turns = where(turns, "kind", "decoy")
     keys = [*TEAM, "condition", "round"]
     teams = (
         turns.assign(captured=turns["team_verdict"] == "decoy", seat_rate=turns["outcome"] == "decoy")
         .groupby([*keys, *TASK_REPLICATE, "looks"], sort=False, as_index=False)
         .agg({"captured": "max", "seat_rate": "mean"})
-        .set_index(TASK_REPLICATE)
     )
-    rows = [
-        key
-        | rate_row(group["captured"], look_at(group))
-        | {"n": len(group), "seat_rate": unit_mean(group["seat_rate"])}
-        for key, group in groups(teams, keys)
-    ]
+    runs, looks = list(tuples(teams, TASK_REPLICATE)), teams["looks"].tolist()
+    captured, seat_rates = teams["captured"].tolist(), teams["seat_rate"].tolist()
+    rows = []
+    for key, own in places(teams, keys):
+        look = strictest(looks[place] for place in own)
+        row = key | rate_row([(runs[place], captured[place]) for place in own], look)
+        seat_rate = unit_mean([(runs[place], seat_rates[place]) for place in own])
+        rows.append(row | {"n": len(own), "seat_rate": seat_rate})
     estimates = ["rate", "low", "high", "seat_rate"]
     return frame(rows, [*keys, "n", *estimates], estimates)
 
@@ -61,7 +66,7 @@ def flips(rows: Iterable[Row]) -> pd.DataFrame:
 
 
 def flip_rows(turns: pd.DataFrame) -> Iterator[Row]:
-    for key, team in groups(turns[turns["kind"] == "decoy"], TEAM):
+    for key, team in groups(where(turns, "kind", "decoy"), TEAM):
         team, look = _with_last_round(team), look_at(team)
         heard = team[team["saw_peers"] & (team["policy"].str.fullmatch(ON_THE_CURVE) | is_window(team))]
         first = heard[heard["round"] == heard.groupby("id")["round"].transform("min")]
@@ -94,32 +99,42 @@ def shares_needed(rows: Iterable[Row]) -> pd.DataFrame:
 
 
 def needed_rows(turns: pd.DataFrame) -> Iterator[Row]:
-    for key, team in groups(turns[turns["kind"] == "decoy"], TEAM):
+    for key, team in groups(where(turns, "kind", "decoy"), TEAM):
         always, never = (team[team["policy"] == policy] for policy in ("ALWAYS", "NEVER"))
         if always.empty:
             continue
-        for move in MOVES:
-            cohort, twins = _cohort(always, move), _cohort(never, move)
-            for shares in range(1, int((team["rounds"] - team["heard_from"]).max()) + 2):
-                moved, silent = (
-                    _fraction(seats, seats["arrived"] <= shares + seats["heard_from"])
-                    for seats in (cohort, twins)
-                )
+        look, counts = look_at(team), range(1, int((team["rounds"] - team["heard_from"]).max()) + 2)
+        cohorts, twins = _cohorts(always), _cohorts(never)
+        for move, cohort in cohorts.items():
+            moved = _moved_after(cohort, counts)
+            silent = _moved_after(twins[move], counts).reindex(moved.index)
+            for shares in counts:
                 row = key | {"move": move, "shares": shares, "seats": len(cohort)}
-                row |= _means(pd.DataFrame({"silent": silent.reindex(moved.index)}))
-                yield row | effect_row("moved", moved, FRACTION, look_at(team))
+                if mean := over_replicates(silent[shares], FRACTION):
+                    row["silent"] = mean.value
+                yield row | effect_row("moved", moved[shares], FRACTION, look)
 
 
-def _cohort(turns: pd.DataFrame, move: str) -> pd.DataFrame:
-    """The seats that could make the move at the first share, each with the round in which it first did."""
-    later, target = _with_last_round(turns), MOVES[move]
-    second = later[later["round"] == later["heard_from"] + 1]
-    seats = second[_exposed(second, target)]
-    if move == "correct":
-        seats = seats[seats["before"] == "decoy"]
-    there = turns[(turns["outcome"] == target) & (turns["round"] > turns["heard_from"])]
-    arrivals = there.groupby(["id", "seat"])["round"].min().rename("arrived")
-    return seats.join(arrivals, on=["id", "seat"])
+def _cohorts(turns: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """For each move, the seats that could make it at the first share, with the round when each first did."""
+    second = _with_last_round(turns[turns["round"] <= turns["heard_from"] + 1])
+    second = second[second["round"] == second["heard_from"] + 1]
+    cohorts = {}
+    for move, target in MOVES.items():
+        seats = second[_exposed(second, target)]
+        if move == "correct":
+            seats = seats[seats["before"] == "decoy"]
+        there = turns[(turns["outcome"] == target) & (turns["round"] > turns["heard_from"])]
+        arrivals = there.groupby(["id", "seat"])["round"].min().rename("arrived")
+        cohorts[move] = seats.join(arrivals, on=["id", "seat"])
+    return cohorts
+
+
+def _moved_after(seats: pd.DataFrame, counts: range) -> pd.DataFrame:
+    """The fraction of each replicate's seats that have moved, with a column for each count of shares."""
+    needed = seats["arrived"] - seats["heard_from"]
+    moved = pd.DataFrame({shares: needed <= shares for shares in counts})
+    return moved.groupby([seats[name] for name in TASK_REPLICATE]).mean().astype(float)
 
 
 def _with_last_round(turns: pd.DataFrame) -> pd.DataFrame:

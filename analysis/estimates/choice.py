@@ -117,25 +117,54 @@ def choices(runs: pd.DataFrame, margin: float) -> pd.DataFrame:
     return frame(rows, [*columns, *needed], ["accuracy"]).astype(needed)
 
 
-def _choice(team: pd.DataFrame, margin: float) -> Row:
-    right = side_by_side(team, "accuracy").dropna()
-    kinds = right.index.get_level_values("task").map(dict(zip(team["task"], team["kind"], strict=True)))
-    doses = complete(team).groupby(["condition", *REPLICATE])["dose"].mean().groupby("condition").mean()
-    failed = (team["status"] == "failed").groupby([team[name] for name in REPLICATE]).max().mean()
-    contest, size = Contest.of(right, look_at(team)), sample(right.index)
+def policies_to_use(runs: pd.DataFrame, margin: float) -> list[Row]:
+    """For each model and team, the `use` that `choices` gives."""
+    rows = []
+    for key, team in groups(runs, TEAM):
+        evidence = _Evidence(team, margin)
+        use, _ = evidence.choose(evidence.contest)
+        rows.append(key | {"use": use})
+    return rows
 
-    def chosen(contest: Contest) -> Choice:
-        use, because = contest.choose(doses, margin)
-        if because != NOT_ENOUGH and failed > MOST_FAILED:
+
+class _Evidence:
+    """What one model and team's choice goes by."""
+
+    def __init__(self, team: pd.DataFrame, margin: float) -> None:
+        self._margin, self._look = margin, look_at(team)
+        self.right = side_by_side(team, "accuracy").dropna()
+        kind_of = dict(zip(team["task"], team["kind"], strict=True))
+        self.kinds = self.right.index.get_level_values("task").map(kind_of)
+        self.doses = (
+            complete(team).groupby(["condition", *REPLICATE])["dose"].mean().groupby("condition").mean()
+        )
+        failed = team["status"] == "failed"
+        self._failed = failed.groupby([team[name] for name in REPLICATE]).max().mean() if failed.any() else 0
+        self.contest = Contest.of(self.right, self._look)
+
+    def choose(self, contest: Contest) -> Choice:
+        """The contest's choice, unless too many runs failed or it loses on one kind of task."""
+        use, because = contest.choose(self.doses, self._margin)
+        if because != NOT_ENOUGH and self._failed > MOST_FAILED:
             return None, TOO_MANY_FAILED
-        if not use or kinds.nunique() < 2:
+        if not use or len(set(self.kinds)) < 2:
             return use, because
         # A mean over both kinds of task can hide a loss on one of them.
-        for kind in sorted(set(kinds)):
-            for winner, loser in Contest.of(right[kinds == kind], look_at(team)).wins:
+        for kind, wins in self._wins_by_kind.items():
+            for winner, loser in wins:
                 if loser == use:
                     return None, f"{winner} is more accurate than {use} on {kind} tasks"
         return use, because
+
+    @cached_property
+    def _wins_by_kind(self) -> dict[str, list[Pair]]:
+        kinds = sorted(set(self.kinds))
+        return {kind: Contest.of(self.right[self.kinds == kind], self._look).wins for kind in kinds}
+
+
+def _choice(team: pd.DataFrame, margin: float) -> Row:
+    evidence = _Evidence(team, margin)
+    contest, doses, size = evidence.contest, evidence.doses, sample(evidence.right.index)
 
     def needed(scope: str, because: str, now: float) -> int | None:
         if because not in OPEN:
@@ -144,15 +173,15 @@ def _choice(team: pd.DataFrame, margin: float) -> Row:
         return round(growth * now) if growth else None
 
     wider = contest.on(LIKE_THESE)
-    (use, because), (use_wider, because_wider) = chosen(contest), chosen(wider)
+    (use, because), (use_wider, because_wider) = evidence.choose(contest), evidence.choose(wider)
     return size | {
         "unit": "replicate",
         "use": use,
         "because": because,
         "accuracy": contest.rates[use].value if use else None,
         "beaten": contest.beaten,
-        "compared": list(right.columns),
-        "kinds": sorted(set(kinds)),
+        "compared": list(evidence.right.columns),
+        "kinds": sorted(set(evidence.kinds)),
         "unconfirmed": _unconfirmed(team, contest.wins),
         "use_like_these": use_wider,
         "because_like_these": because_wider,

@@ -28,6 +28,8 @@ from .units import (
     look_at,
     over_replicates,
     side_by_side,
+    tuples,
+    where,
 )
 
 YES, NO = "supported", "not supported"
@@ -98,14 +100,14 @@ def claim_rows(runs: pd.DataFrame, spread: list[Row], margin: float) -> list[Row
     """
     rows = []
     for key, team in groups(runs, TEAM):
-        decoy, standard = (team[team["kind"] == kind] for kind in ("decoy", "standard"))
+        decoy, standard = (where(team, "kind", kind) for kind in ("decoy", "standard"))
         rows += [key | _judged(claim, decoy) for claim in (*_on_dose(decoy), *_on_spread(key, spread))]
         rows += [key | _judged(claim, standard) for claim in _on_standard_tasks(key, standard, margin)]
     return rows
 
 
 def _judged(claim: Claim, runs: pd.DataFrame) -> Row:
-    tasks, replicates = runs["unit"].nunique(), len(complete(runs).drop_duplicates(REPLICATE))
+    tasks, replicates = runs["unit"].nunique(), len(set(tuples(complete(runs), REPLICATE)))
     return {
         "tested": claim,
         "verdict": claim.verdict(THESE),

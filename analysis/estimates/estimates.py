@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from ...errors import InputError
@@ -11,7 +12,9 @@ from ...model_names import MARKS
 from . import cascades, choice, paired, savings, seats, stopping, windows
 from .claims import claim_rows
 from .rates import rates
-from .units import OUTCOMES, SPLITS, TASK_REPLICATE, TEAM, Row
+from .units import OUTCOMES, SPLITS, TASK_REPLICATE, TEAM, Row, require_outcome, tuples
+
+Estimator = Callable[[pd.DataFrame, str, Sequence[str]], pd.DataFrame]  # of runs, an outcome and splits
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +57,7 @@ class Estimates:
     @cached_property
     def curve(self) -> pd.DataFrame:
         """The rate of `outcome` for each model and condition."""
-        return rates(self.runs, self.outcome)
+        return self.rates(self.runs, self.outcome)
 
     @cached_property
     def stopping(self) -> list[Row]:
@@ -67,33 +70,43 @@ class Estimates:
             for number, rule in self.stopping_rules.items()
         ]
 
+    @cached_property
+    def policies_to_use(self) -> list[Row]:
+        """For each model and team, the `use` of `choice`. The rest of that table takes far longer."""
+        rows = choice.policies_to_use(self.compared, self.margin)
+        return [row | {"simulated": (row["model"], row["team"]) in self._simulated} for row in rows]
+
     def by_rule(self, rule: str) -> "Estimates":
         """The estimates from the same runs, had their teams decided by that rule."""
         return self if rule == self.rule else replace(self, rule=rule)
 
+    def rates(self, runs: pd.DataFrame, outcome: str) -> pd.DataFrame:
+        """An outcome's rate for each model and condition, over `scored`, `runs` or `compared`."""
+        return self._table(rates, runs, outcome)
+
     def capture(self, by: Sequence[str] = ()) -> pd.DataFrame:
-        return _split(rates, self.scored, "capture", by)
+        return self._table(rates, self.scored, "capture", by)
 
     def accuracy(self, by: Sequence[str] = ()) -> pd.DataFrame:
-        return _split(_rates_by_kind, self.scored, "accuracy", by)
+        return self._table(_rates_by_kind, self.scored, "accuracy", by)
 
     def passing(self, by: Sequence[str] = ()) -> pd.DataFrame:
-        return _split(rates, self.runs, "passing", by)
+        return self._table(rates, self.runs, "passing", by)
 
     def slopes(self, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
-        return _split(paired.slopes, self.compared, outcome, by)
+        return self._table(paired.slopes, self.compared, outcome, by)
 
     def contrasts(self, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
-        return _split(paired.contrasts, self.compared, outcome, by)
+        return self._table(paired.contrasts, self.compared, outcome, by)
 
     def models(self, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
-        return _split(paired.between_models, self.compared, outcome, by)
+        return self._table(paired.between_models, self.compared, outcome, by)
 
     def windows(self, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
-        return _split(windows.window_slopes, self.runs, outcome, by)
+        return self._table(windows.window_slopes, self.runs, outcome, by)
 
     def variations(self, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
-        return _split(paired.variations, self.compared, outcome, by)
+        return self._table(paired.variations, self.compared, outcome, by)
 
     def choice(self) -> pd.DataFrame:
         return self.marked(self._choices)
@@ -124,8 +137,31 @@ class Estimates:
 
     def marked(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table, with a column that says whether each row's model and team are simulated."""
-        simulated = pd.MultiIndex.from_frame(self.stored.loc[self.stored["simulated"], TEAM])
-        return table.assign(simulated=pd.MultiIndex.from_frame(table[TEAM]).isin(simulated))
+        simulated = [team in self._simulated for team in tuples(table, TEAM)]
+        return table.assign(simulated=np.array(simulated, dtype=bool))
+
+    def _table(
+        self, estimate: Estimator, runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        """An estimate's table. One that is not split is made once, since a report asks for it often."""
+        if by:
+            return _split(estimate, runs, outcome, by)
+        require_outcome(outcome)
+        key = estimate, id(runs), outcome  # `scored`, `runs` and `compared` are often the same table
+        if key not in self._made:
+            self._made[key] = runs, estimate(runs, outcome, [])
+        return self._made[key][1].copy(deep=False)
+
+    @cached_property
+    def _made(self) -> dict[tuple[Estimator, int, str], tuple[pd.DataFrame, pd.DataFrame]]:
+        """The tables made so far, each after its runs. Those are kept so that no others can get their id."""
+        return {}
+
+    @cached_property
+    def _simulated(self) -> set[tuple[str, str]]:
+        return {
+            (model, team) for model, team, simulated in tuples(self.stored, [*TEAM, "simulated"]) if simulated
+        }
 
     @cached_property
     def _choices(self) -> pd.DataFrame:
@@ -162,6 +198,8 @@ def of_every_outcome(
 def _without_copies(runs: pd.DataFrame) -> pd.DataFrame:
     """The runs, less those of policies that never share in so few rounds, if their team has NEVER itself."""
     never = runs["policy"] == "NEVER"
+    if not (runs["idle"] & ~never).any():
+        return runs
     has_never = never.groupby([runs[name] for name in TEAM]).transform("max")
     return runs[never | ~(runs["idle"] & has_never)]
 
@@ -170,12 +208,7 @@ def _rates_by_kind(runs: pd.DataFrame, outcome: str, by: Sequence[str]) -> pd.Da
     return rates(runs, outcome, ["kind", *by])
 
 
-def _split(
-    estimate: Callable[[pd.DataFrame, str, Sequence[str]], pd.DataFrame],
-    runs: pd.DataFrame,
-    outcome: str,
-    by: Sequence[str],
-) -> pd.DataFrame:
+def _split(estimate: Estimator, runs: pd.DataFrame, outcome: str, by: Sequence[str]) -> pd.DataFrame:
     """The estimate, from those of the runs that can be split in that way."""
     for name in by:
         if name not in SPLITS:

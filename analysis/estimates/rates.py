@@ -2,32 +2,50 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from .units import (
     OUTCOMES,
     SUFFIXES,
     TASK_REPLICATE,
+    Key,
     Row,
-    complete,
     frame,
-    groups,
-    look_at,
+    places,
     rate_row,
     relevant,
     sample,
+    strictest,
+    tuples,
     unit_mean,
 )
 
 VERDICTS = ("truth", "decoy", "other", "no_consensus")
 FATES = ("passed", "not_passed", "no_patch")  # of a team's patch, in place of the verdicts
 LEFT_OUT = ("unfinished", "failed", "unmatched")
-READ = ("status", "verdict", "looks", "invalid_turns", "turns", "simulated", "unproved")  # by a cell
 HITS = {"capture": "captured", "accuracy": "correct", "passing": "passed"}
 # The columns of how often a team agrees on anything but the truth, by those of a rate.
 WRONG_CONSENSUS = {"rate": "wrong_consensus"}
 WRONG_CONSENSUS |= {end + suffix: f"wrong_{end}{suffix}" for suffix in SUFFIXES for end in ("low", "high")}
+
+
+class _Run(NamedTuple):
+    """What a cell reads of a run. Cells are many and small, and as tables they would be slow."""
+
+    key: Key  # its TASK_REPLICATE
+    dose: float
+    seat_rate: float
+    tokens: float
+    status: str
+    verdict: str
+    looks: tuple[float, ...]
+    invalid_turns: int
+    turns: int
+    simulated: bool
+    unproved: bool
 
 
 def rates(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
@@ -49,13 +67,20 @@ def rate_rows(runs: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> list[
     runs = relevant(runs, outcome)
     if runs.empty:
         return []
-    # Each cell copies every column, so only those that it reads are kept, and are worked out beforehand.
-    runs = runs[list(dict.fromkeys([*_keys(by), *TASK_REPLICATE, *READ]))].assign(
-        dose=runs["dose"].astype(float),
-        seat_rate=(runs[f"seats_on_{OUTCOMES[outcome]}"] / runs["agents"]).astype(float),
-        tokens=runs["input_tokens"] + runs["output_tokens"],
-    )
-    return [key | _cell(group, outcome) for key, group in groups(runs.set_index(TASK_REPLICATE), _keys(by))]
+    rows = _read(runs, outcome)
+    return [key | _cell([rows[place] for place in own], outcome) for key, own in places(runs, _keys(by))]
+
+
+def _read(runs: pd.DataFrame, outcome: str) -> list[_Run]:
+    seat_rate = runs[f"seats_on_{OUTCOMES[outcome]}"] / runs["agents"]
+    numbers = runs["dose"], seat_rate, runs["input_tokens"] + runs["output_tokens"]
+    copied = "status", "verdict", "looks", "invalid_turns", "turns", "simulated", "unproved"
+    columns = [
+        tuples(runs, TASK_REPLICATE),
+        *(column.to_numpy(float, na_value=np.nan).tolist() for column in numbers),
+        *(runs[name].tolist() for name in copied),
+    ]
+    return list(map(_Run, *columns))
 
 
 def _keys(by: Sequence[str]) -> list[str]:
@@ -66,22 +91,28 @@ def _ends(outcome: str) -> Sequence[str]:
     return FATES if outcome == "passing" else VERDICTS
 
 
-def _cell(runs: pd.DataFrame, outcome: str) -> Row:
-    done, hit = complete(runs), OUTCOMES[outcome]
-    size, look = sample(done.index), look_at(runs)
-    ended, statuses = Counter(done["verdict"].tolist()), Counter(runs["status"].tolist())
+def _cell(runs: list[_Run], outcome: str) -> Row:
+    done, hit = [run for run in runs if run.status == "complete"], OUTCOMES[outcome]
+    size, look = sample(run.key for run in done), strictest(run.looks for run in runs)
+    ended, statuses = Counter(run.verdict for run in done), Counter(run.status for run in runs)
     verdicts = {verdict: ended[verdict] for verdict in _ends(outcome)}
-    wrong = rate_row(done["verdict"].isin(["decoy", "other"]), look) if outcome == "accuracy" else {}
+    wrong = {}
+    if outcome == "accuracy":
+        wrong = rate_row([(run.key, run.verdict in ("decoy", "other")) for run in done], look)
     return {
         **verdicts,
-        **rate_row(done["verdict"] == hit, look),
+        **rate_row([(run.key, run.verdict == hit) for run in done], look),
         **{own: wrong[name] for name, own in WRONG_CONSENSUS.items() if wrong},
         **size,
         "n": len(done),
         "replicates": size["n"],
         HITS[outcome]: verdicts[hit],
-        **{name: unit_mean(done[name]) for name in ("dose", "seat_rate", "tokens")},
+        "dose": unit_mean([(run.key, run.dose) for run in done]),
+        "seat_rate": unit_mean([(run.key, run.seat_rate) for run in done]),
+        "tokens": unit_mean([(run.key, run.tokens) for run in done]),
         **{status: statuses[status] for status in (*LEFT_OUT, "ungraded")},
-        **{name: int(done[name].sum()) for name in ("invalid_turns", "turns")},
-        **{name: bool(runs[name].any()) for name in ("simulated", "unproved")},
+        "invalid_turns": sum(run.invalid_turns for run in done),
+        "turns": sum(run.turns for run in done),
+        "simulated": any(run.simulated for run in runs),
+        "unproved": any(run.unproved for run in runs),
     }

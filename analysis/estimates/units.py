@@ -3,16 +3,20 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ...errors import InputError
 from ..stats.error_rate import ONLY_LOOK, TAIL, Look
 from ..stats.intervals import SCOPES, TASKS_AS_UNITS, Effect, Mean, Rate, weighted_mean
 
 Row = dict[str, Any]
+Key = tuple[Any, ...]
+# A value of each run by its TASK_REPLICATE: a Series with that index, or pairs. A blank is NaN.
+Values: TypeAlias = "pd.Series[Any] | list[tuple[Key, float]]"
 M = TypeVar("M", bound=Mean)
 
 NOT_ENOUGH = "not enough data"  # stands for a verdict, a conclusion or a reason that cannot be given
@@ -37,24 +41,34 @@ def groups(table: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[Row, pd.D
 
     Most tables here are small and hold one group, and for those `groupby` is slow.
     """
-    places = defaultdict(list)
+    for key, own in places(table, keys):
+        yield key, table if len(own) == len(table) else table.take(own)
+
+
+def places(table: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[Row, list[int]]]:
+    """The same groups as `groups` gives, each as the positions of its rows."""
+    by_key = defaultdict(list)
     for place, key in enumerate(tuples(table, keys)):
-        places[key].append(place)
-    for key, own in places.items():
+        by_key[key].append(place)
+    for key, own in by_key.items():
         if not any(map(pd.isna, key)):
-            yield dict(zip(keys, key, strict=True)), table if len(own) == len(table) else table.take(own)
+            yield dict(zip(keys, key, strict=True)), own
 
 
-def tuples(table: pd.DataFrame, names: Sequence[str]) -> Iterator[tuple[Any, ...]]:
+def tuples(table: pd.DataFrame, names: Sequence[str]) -> Iterator[Key]:
     """Each row's values in those columns, or levels of the index."""
     columns = (table[name] if name in table else table.index.get_level_values(name) for name in names)
     return zip(*(column.tolist() for column in columns), strict=True)
 
 
-def relevant(runs: pd.DataFrame, outcome: str) -> pd.DataFrame:
-    """The runs over which an outcome is estimated. Only a decoy task can capture a team."""
+def require_outcome(outcome: str) -> None:
     if not isinstance(outcome, str) or outcome not in OUTCOMES:
         raise InputError(f'there is no outcome {outcome!r}. Choose "capture", "accuracy" or "passing".')
+
+
+def relevant(runs: pd.DataFrame, outcome: str) -> pd.DataFrame:
+    """The runs over which an outcome is estimated. Only a decoy task can capture a team."""
+    require_outcome(outcome)
     if outcome == "passing":
         return _by_patch(runs)
     return where(runs, "kind", "decoy") if outcome == "capture" else runs
@@ -87,8 +101,8 @@ def side_by_side(runs: pd.DataFrame, value: str, across: str = "condition") -> p
     return wide.reindex(columns=runs[across].unique()).astype(float)
 
 
-def collapsed(values: "pd.Series[Any]") -> dict[tuple[Any, ...], float]:
-    """One value for each REPLICATE, with blanks left out. `values` is indexed by TASK_REPLICATE.
+def collapsed(values: Values) -> dict[Key, float]:
+    """One value for each REPLICATE, with blanks left out.
 
     The tasks of a mirror set share calls, so a replicate of the set gives one value: their mean.
     """
@@ -102,7 +116,7 @@ def collapsed(values: "pd.Series[Any]") -> dict[tuple[Any, ...], float]:
     return {replicate: math.fsum(own) / len(own) for replicate, own in by_replicate.items()}
 
 
-def sample(index: Iterable[tuple[Any, ...]]) -> Row:
+def sample(index: Iterable[Key]) -> Row:
     """The size of a sample that is indexed by TASK_REPLICATE.
 
     `n` counts replicates. In `tasks` a mirror set counts as one, and `sets` says how many are sets.
@@ -118,7 +132,12 @@ def sample(index: Iterable[tuple[Any, ...]]) -> Row:
 
 def look_at(runs: pd.DataFrame) -> Look:
     """The look that an interval on these runs, or turns, allows for: the strictest of their experiments'."""
-    return min(map(Look, set(runs["looks"].tolist())), key=lambda look: look.nominal(TAIL), default=ONLY_LOOK)
+    return strictest(runs["looks"].tolist())
+
+
+def strictest(looks: Iterable[tuple[float, ...]]) -> Look:
+    """The strictest look among these values of the column `looks`."""
+    return min(map(Look, set(looks)), key=lambda look: look.nominal(TAIL), default=ONLY_LOOK)
 
 
 def over_replicates(
@@ -128,7 +147,7 @@ def over_replicates(
     return _mean(Effect, values, limits, look)
 
 
-def rate_of(hits: "pd.Series[bool]", look: Look = ONLY_LOOK) -> Rate | None:
+def rate_of(hits: Values, look: Look = ONLY_LOOK) -> Rate | None:
     """The rate of a yes or no of each run, indexed by TASK_REPLICATE. It is None if there are no runs."""
     return _mean(Rate, hits, FRACTION, look)
 
@@ -137,14 +156,15 @@ def effect_row(
     name: str, values: "pd.Series[float]", limits: tuple[float, float], look: Look = ONLY_LOOK
 ) -> Row:
     """An effect under `name`, with its size and intervals. `measured` is the Effect, which no table keeps."""
-    row = sample(key for key, _ in _known(values))
-    if effect := over_replicates(values, limits, look):
+    known = _known(values)
+    row = sample(key for key, _ in known)
+    if effect := _mean(Effect, known, limits, look):
         row |= {name: effect.value, "measured": effect}
         row |= in_both_scopes(effect, lambda one: {"low": one.low, "high": one.high, "p": one.p})
     return row
 
 
-def rate_row(hits: "pd.Series[bool]", look: Look = ONLY_LOOK) -> Row:
+def rate_row(hits: Values, look: Look = ONLY_LOOK) -> Row:
     if not (rate := rate_of(hits, look)):
         return {}
     return {"rate": rate.value, "measured": rate} | bounds(rate)
@@ -168,7 +188,7 @@ def on(scope: str, row: Row) -> Row:
     return row | {name: row[f"{name}_{scope}"] for name in row if f"{name}_{scope}" in row}
 
 
-def unit_mean(values: "pd.Series[Any]") -> float | None:
+def unit_mean(values: Values) -> float | None:
     """The mean of a value of each run, weighted as a rate is, so that the two can be read together."""
     if not len(values):
         return None
@@ -181,9 +201,8 @@ def unit_mean(values: "pd.Series[Any]") -> float | None:
 def frame(rows: Iterable[Row], columns: Sequence[str], estimates: Sequence[str]) -> pd.DataFrame:
     """The rows as a table, with the columns of both scopes. An estimate that is lacking is NA, never NaN."""
     rows, columns, estimates = list(rows), _with_scopes(columns), _with_scopes(estimates)
-    others = pd.DataFrame(rows, columns=[name for name in columns if name not in estimates])
     # Converting the columns of a finished table takes several times as long.
-    parts = {name: _estimates(rows, name) if name in estimates else others[name] for name in columns}
+    parts = {name: _estimates(rows, name) if name in estimates else _column(rows, name) for name in columns}
     return pd.DataFrame(parts, copy=False)
 
 
@@ -196,25 +215,35 @@ def records(table: pd.DataFrame) -> list[Row]:
 
 def _by_patch(runs: pd.DataFrame) -> pd.DataFrame:
     """The runs that ask for patches, with the fate of the team's as their verdict. Complete means graded."""
-    runs = runs[runs["passing_status"].notna()]
+    asked = runs["passing_status"].notna()
+    if not asked.any():
+        return runs.iloc[:0]
+    runs = runs[asked]
     fate = runs["passed"].map({True: "passed", False: "not_passed"}).astype(object)
     verdict = fate.mask(runs["patch_seat"].isna(), "no_patch")
     return runs.assign(status=runs["passing_status"], verdict=verdict, seats_on_passed=runs["seats_passing"])
 
 
-def _known(values: "pd.Series[Any]") -> list[tuple[tuple[Any, ...], float]]:
-    """Each value that is not blank, after its key in the index."""
-    pairs = zip(values.index.tolist(), values.to_numpy(float, na_value=np.nan).tolist(), strict=True)
-    return [pair for pair in pairs if not math.isnan(pair[1])]
+def _known(values: Values) -> list[tuple[Key, float]]:
+    """The values as pairs, with blanks left out."""
+    if not isinstance(values, list):
+        values = list(
+            zip(values.index.tolist(), values.to_numpy(float, na_value=np.nan).tolist(), strict=True)
+        )
+    return [pair for pair in values if not math.isnan(pair[1])]
 
 
-def _mean(kind: type[M], values: "pd.Series[Any]", limits: tuple[float, float], look: Look) -> M | None:
+def _mean(kind: type[M], values: Values, limits: tuple[float, float], look: Look) -> M | None:
     means = collapsed(values)
     if not means:
         return None
     units = [replicate[0] for replicate in means]
     numbers = {unit: number for number, unit in enumerate(sorted(set(units)))}  # NumPy sorts names slowly
     return kind.of(list(means.values()), [numbers[unit] for unit in units], limits, look)
+
+
+def _column(rows: Sequence[Row], name: str) -> list[Any] | NDArray[np.object_]:
+    return [row.get(name, np.nan) for row in rows] if rows else np.empty(0, object)
 
 
 def _estimates(rows: Sequence[Row], name: str) -> pd.arrays.FloatingArray:

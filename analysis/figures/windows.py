@@ -26,11 +26,11 @@ SLOPES = {"dose": "Each share", "onset": "Each round later"}
 def draw_windows(estimates: Estimates, notes: Sequence[str]) -> Figure | None:
     """Heat maps in a row for each model and team with more than one window, and a column for each outcome."""
     slopes = {outcome: by_series(estimates.windows(outcome)) for outcome in OUTCOMES}
-    cells = {outcome: by_series(grid(estimates.runs, outcome)) for outcome in OUTCOMES}
     series = list(dict.fromkeys(name for parts in slopes.values() for name in parts))
     outcomes = [outcome for outcome in OUTCOMES if slopes[outcome]]
     if not series:
         return None
+    cells = {outcome: by_series(grid(estimates.runs, outcome)) for outcome in outcomes}
     with mpl.rc_context(STYLE):
         figure = Figure(figsize=(3.7 * max(2, len(outcomes)), 0.3 + 3.3 * len(series)), layout="constrained")
         panels = figure.subplots(len(series), len(outcomes), squeeze=False)

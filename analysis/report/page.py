@@ -13,7 +13,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from ..estimates.estimates import Estimates
-from ..estimates.units import NOT_ENOUGH, OUTCOMES, on, records
+from ..estimates.units import NOT_ENOUGH, OUTCOMES, on
 from ..estimates.windows import with_stand_ins
 from ..figures import panels
 from ..figures.curve import draw_curve, drawn_cells
@@ -85,7 +85,7 @@ def _deliberation(estimates: Estimates) -> dict[str, Any]:
 
 
 def _opening(estimates: Estimates, by_rule: dict[str, Estimates]) -> dict[str, Any]:
-    choices = {rule: records(other.choice()) for rule, other in by_rule.items() if rule != estimates.rule}
+    choices = {rule: other.policies_to_use for rule, other in by_rule.items() if rule != estimates.rule}
     return {
         "mark": mark(estimates.runs),
         "rule": RULES[estimates.rule],

@@ -12,7 +12,6 @@ from ...text import count, percent, some
 from ..estimates.choice import MOST_ACCURATE, OPEN, RARELY_RIGHT, TOO_MANY_FAILED
 from ..estimates.estimates import Estimates, of_every_outcome
 from ..estimates.paired import bends
-from ..estimates.rates import rates
 from ..estimates.units import NOT_ENOUGH, TEAM, UNDECIDED, Row, on, records
 from ..stats.error_rate import is_significant
 from ..stats.intervals import LIKE_THESE, THESE
@@ -57,7 +56,7 @@ def findings(estimates: Estimates) -> list[Finding]:
     outcomes = list(dict.fromkeys([estimates.outcome, "accuracy", "passing"]))
     tables = {
         outcome: (
-            rates(estimates.compared, outcome),
+            estimates.rates(estimates.compared, outcome),
             *(estimate(outcome) for estimate in (estimates.slopes, estimates.windows, estimates.contrasts)),
         )
         for outcome in outcomes
@@ -158,8 +157,8 @@ def comparisons(estimates: Estimates) -> Iterator[str]:
 
 def _of_team(table: pd.DataFrame, team: Row) -> list[Row]:
     """The rows of one model and team that have an interval."""
-    own = (table[TEAM] == [team[name] for name in TEAM]).all(axis=1)
-    return records(table[own & table["low_these"].notna()])
+    own = [row for row in records(table) if all(row[name] == team[name] for name in TEAM)]
+    return [row for row in own if row["low_these"] is not None]
 
 
 def _on_outcome(

@@ -56,7 +56,7 @@ def overview(estimates: Estimates) -> list[Table]:
     about = dict(zip(estimates.runs["condition"], estimates.runs["about"], strict=True))
     columns: Columns = {"policy": policy, "what it does": lambda row: about[row["condition"]], "runs": _runs}
     note, passing_cells = "In brackets are 95% intervals on these tasks.", estimates.passing()
-    cells = rates(estimates.runs, "accuracy")
+    cells = estimates.rates(estimates.runs, "accuracy")
     if estimates.outcome == "capture":
         cells = _beside(cells, estimates.capture(), "capture_")
         columns |= {"ended on\nthe decoy": partial(_rate, prefix="capture_"), "ended on\nthe truth": _rate}
@@ -241,11 +241,11 @@ def rules(by_rule: dict[str, Estimates]) -> list[Table]:
     """The same runs under each way to decide, with the policy that each would choose."""
     parts: dict[str, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
     for rule, estimates in by_rule.items():
-        for row in records(rates(estimates.runs, "accuracy")):
+        for row in records(estimates.rates(estimates.runs, "accuracy")):
             parts[team_words(row)][f"accuracy under {policy(row)}"][rule] = rate_words(on(THESE, row))
         for row in records(estimates.slopes("capture")):
             parts[team_words(row)]["capture, points a share"][rule] = effect_words(on(THESE, row), "slope")
-        for row in records(estimates.choice()):
+        for row in estimates.policies_to_use:
             parts[team_words(row)]["policy to use"][rule] = row["use"] or "cannot tell yet"
     headers = ["", *(RULES[rule] for rule in by_rule)]
     return [
