@@ -148,15 +148,15 @@ def run_rows(facts: Facts) -> Iterator[Row]:
 def scored_turns(facts: Facts, run: StoredRun) -> Iterator[ScoredTurn]:
     """The turns of a run's members, in order of round and seat."""
     task, condition = facts.design.tasks[run.task], run.condition
-    sees = _sight(task, condition, run.replicate)
+    truth, decoys, sees = task.truth, task.decoys, _sight(task, condition, run.replicate)
     named = {(turn.round, turn.seat): turn.location for turn in facts.all_turns(run.id)}
     for turn in facts.turns[run.id]:
         on_truth = on_decoy = 0
         for peer in condition.audible(turn.seat, turn.round):
             place = named.get((turn.round, peer))
-            if place in task.truth:
+            if place in truth:
                 on_truth += 1
-            if place in task.decoys:
+            if place in decoys:
                 on_decoy += 1
         outcome = "invalid" if turn.location is None else task.score(turn.location)
         said = outcome, turn.location, turn.confidence

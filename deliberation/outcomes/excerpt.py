@@ -2,6 +2,7 @@
 
 import ast
 import json
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from itertools import groupby
@@ -58,8 +59,11 @@ def excerpt(experiments: Sequence[Facts], runs: pd.DataFrame, source: bool = Tru
     for _, replicate in runs.groupby(["replicate", "kind", "unit"]):
         if transcripts.has_no_room_for(len(replicate)):
             break
-        for name, run in zip(replicate["name"], replicate["id"], strict=True):
-            transcripts.add(name, *stored[run], offset=run - run % ID_SPACE)
+        for number, own in groupby(
+            zip(replicate["name"], replicate["id"], strict=True), lambda pair: pair[1] // ID_SPACE
+        ):
+            named = {name: stored[run][1] for name, run in own}
+            transcripts.add(experiments[number], named, offset=number * ID_SPACE)
     runs = runs.assign(missing=~runs["name"].isin(transcripts.runs))
     labels = dict(zip(runs["condition"], runs["id"], strict=True))
     return {
@@ -86,13 +90,21 @@ class Transcripts:
     def has_no_room_for(self, runs: int) -> bool:
         return bool(self.runs) and (len(self.runs) + runs > MOST_RUNS or self._size > MOST_CHARACTERS)
 
-    def add(self, name: str, facts: Facts, run: StoredRun, offset: int) -> None:
-        """Add a run. `offset` keeps the calls of one folder apart from those of another."""
+    def add(self, facts: Facts, runs: dict[str, StoredRun], offset: int) -> None:
+        """Add some of a folder's runs, by name. `offset` keeps its calls apart from other folders'."""
+        calls = {turn.call for run in runs.values() for turn in facts.all_turns(run.id)}
+        replies = dict(facts.replies(calls))
+        for name, run in runs.items():
+            self._add(name, facts, run, offset, replies)
+
+    def _add(self, name: str, facts: Facts, run: StoredRun, offset: int, replies: dict[int, str]) -> None:
         task, turns = facts.design.tasks[run.task], facts.all_turns(run.id)
         new = {turn.call: turn for turn in turns if offset + turn.call not in self.calls}
-        for call, text in facts.replies(set(new)):
+        for call in sorted(new):
             said = _answer(new[call]) | _looks(task, new[call], self._source)
-            said = self.calls[offset + call] = said | (_words(new[call], text) if self._source else {})
+            said = self.calls[offset + call] = said | (
+                _words(new[call], replies[call]) if self._source else {}
+            )
             self._size += len(json.dumps(said))
         condition, proposed = run.condition, proposals(facts, run) if self._source else []
         views = [seat.files(task, run.replicate) for seat in condition.seats]
@@ -112,9 +124,10 @@ class Transcripts:
 def _answers(facts: Facts, run: StoredRun) -> str:
     """A letter for each member's answer. After each round comes "+" if it was shared: `TDO-TDO+DDD`."""
     task, marks = facts.design.tasks[run.task], ["+" if one.share else "-" for one in facts.decisions[run.id]]
-    rounds = groupby(facts.turns[run.id], key=lambda turn: turn.round)
-    letters = ["".join(_letter(task, turn.location) for turn in turns) for _, turns in rounds]
-    return "".join(answers + mark for answers, mark in zip(letters, [*marks, ""], strict=False))
+    letters: dict[int, str] = defaultdict(str)
+    for turn in facts.turns[run.id]:
+        letters[turn.round] += _letter(task, turn.location)
+    return "".join(answers + mark for answers, mark in zip(letters.values(), [*marks, ""], strict=False))
 
 
 def _letter(task: Task, location: str | None) -> str:

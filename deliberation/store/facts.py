@@ -99,7 +99,8 @@ class Facts:
 
     def closing_turns(self, run: StoredRun) -> list[StoredTurn]:
         """The turns in which a run's members gave their verdicts. There are none until it is complete."""
-        return [turn for turn in self.turns[run.id] if turn.round == run.condition.closing_phase.number]
+        closing = run.condition.closing_phase.number
+        return [turn for turn in self.turns[run.id] if turn.round == closing]
 
     def replies(self, calls: set[int]) -> Iterator[tuple[int, str]]:
         with as_stored(self.folder) as db:
