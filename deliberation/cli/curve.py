@@ -1,7 +1,10 @@
 """`deliberate curve`."""
 
+import atexit
 import errno
+import gc
 import json
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -55,6 +58,7 @@ def curve(
         raise InputError(f"--out {out} must end in .png, .svg or .pdf.")
     if tables and tables.is_file():
         raise InputError(f"--tables {tables} is a file. Name a folder for the tables.")
+    spare_idle_work()
     from ..analysis.words.tables import rates_and_effects
     from ..commands.curve import ALL, document, draw, write_tables
     from ..commands.estimating import estimates_of, read_experiments
@@ -97,6 +101,12 @@ def curve(
 def beside(experiment: Path, name: str) -> Path:
     """The path of a file in an experiment's folder. The experiment may be named by one of its own files."""
     return (experiment if experiment.is_dir() else experiment.parent) / name
+
+
+def spare_idle_work() -> None:
+    """Turn off two costs of the scientific libraries that change no result. Call it before importing them."""
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or its threads spin while they wait for work
+    atexit.register(gc.freeze)  # or their objects are all collected on the way out
 
 
 def _print_opening(estimates: "Estimates") -> None:

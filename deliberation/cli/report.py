@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
-from .curve import Folders, Margin, Rule, beside
+from ..text import visible
+from .curve import Folders, Margin, Rule, beside, spare_idle_work
 
 
 def report(
@@ -29,9 +30,9 @@ def report(
     """
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out {out} must end in .html.")
+    spare_idle_work()
     from ..commands.report import write_report
-    from .terminal import say
 
     path = out or beside(folders[0], "report.html")
     write_report(folders, path, rule.lower(), margin, source=not no_source)
-    say(f"Report: {path}")
+    print(visible(f"Report: {path}"))
