@@ -24,7 +24,7 @@ def read_text(path: Path, most_bytes: int = MAX_BYTES) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    """The file's settings, with keys in lower case and `-` read as `_`. A bad file raises ValueError."""
+    """The file's settings, with top-level keys in lower case and `-` as `_`. A bad file raises ValueError."""
     try:
         table = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
@@ -44,7 +44,8 @@ def plain_keys(table: dict[str, Any]) -> dict[str, Any]:
 
 def explain(error: ValidationError, model: type[BaseModel]) -> str:
     """The most telling of a validation's complaints. A misspelt key explains a missing one."""
-    problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+    unknown_keys = [problem for problem in error.errors() if problem["type"] == "extra_forbidden"]
+    problem = (unknown_keys or error.errors())[0]
     key = str(problem["loc"][0]) if problem["loc"] else ""
     match problem["type"]:
         case "extra_forbidden":

@@ -1,8 +1,8 @@
 """The tracer: a scripted seat for trace tasks, and the reference that a real model is set beside.
 
 It knows which lines of code are flaws and which are repairs, as an expert would. Of its task it knows only
-the words that its seat was sent. It follows the request as far as its own files and its teammates' reports
-go, says what it found at each hop, and names the latest flaw that no later hop is known to undo.
+the words that its seat was sent. It follows the failing order or ticket as far as its own files and its
+teammates' reports go, says what it found at each hop, and names the latest flaw that no later hop undoes.
 """
 
 import json
@@ -22,8 +22,11 @@ from .simulated import made_up_reply
 ENTRY = re.compile(r'entered at the topic "([\w.]+)"')
 LOCATION = re.compile(r"\b(\w+\.py::(\w+))")
 FILE = re.compile(r"^\w+\.py$", re.MULTILINE)  # in the list that a seat with tools is given
+# "cart.updated": (award_points, "invoice.queued")
 ROW = re.compile(r'"([\w.]+)": \((\w+), (?:None|"([\w.]+)")\)')
+# def award_points(order):\n    total = order["total"] // 1
 HANDLER = re.compile(r"def (\w+)\(\w+\):\n[\d ]+\w+ = (.+)")  # the tools put a number before each line
+# What `KnownHop` prints.
 FINDING = re.compile(r"\b(\w+\.\w+) goes to (\S+), which ([\w ]+), and (?:ends there|then to (\w+\.\w+))")
 
 
@@ -48,7 +51,7 @@ class Reading:
             return [match for text in texts for match in _matches(pattern, text)]
 
         self.text = "\n".join(texts)
-        self.values = dict(find(HANDLER))  # of the handlers that it has read, by name
+        self.values = dict(find(HANDLER))  # the first expression of each handler that it has read
         locations = {handler: location for location, handler in find(LOCATION)}
         known = {found[0]: KnownHop(*found) for found in find(FINDING)}
         for topic, handler, onward in find(ROW):
@@ -100,7 +103,10 @@ def _report(reading: Reading) -> dict[str, object]:
 
 
 def _looks(reading: Reading) -> list[dict[str, object]]:
-    """With tools, it searches once for each topic that it needs, and reads each service's handlers once."""
+    """The uses of tools that it still needs: a search for the next topic, and a read of each service.
+
+    It knows what it has done already from the summaries that head the tools' results.
+    """
     looks: list[dict[str, object]] = []
     row = f'"{reading.next_topic}":'
     if reading.next_topic and f"search . for {json.dumps(row)}" not in reading.text:

@@ -33,7 +33,7 @@ class Plugins:
     """The user's own things that the settings name, each loaded once and kept by its kind and name."""
 
     loaded: dict[tuple[PluginKind, str], Plugin] = field(default_factory=dict)
-    models: set[str] = field(default_factory=set)  # every name, the seats' too
+    models: set[str] = field(default_factory=set)  # the names given for models, in single seats too
     files: dict[Path, dict[str, Any]] = field(default_factory=dict)  # that were run
 
     def named(self, setting: str, item: Any) -> Any:
@@ -83,6 +83,7 @@ class Plugins:
         code, word = instance(value, name, METHODS[kind]), re.sub(r"\W+", "_", name)
         name = f"{CUSTOM}{word.upper()}" if kind == "policy" else f"{OWN}/{word.lower()}"
         other = self.code(kind, name)
+        # Two objects of one class may differ in ways that no digest sees, as in the clients that they hold.
         if other and not source and not isinstance(value, type) and other != code:
             raise ValueError(f"two objects would both be called {name}. Give each its own `name` attribute.")
         return self._add(kind, name, Plugin.of_code(source, code))
@@ -95,7 +96,7 @@ class Plugins:
             raise ValueError(f"{path} has no name to use in labels. Name a file or a folder of its own.")
         if kind == "role" and name in ROLES:
             raise ValueError(f"{path} has the name of a built-in role. Rename it.")
-        try:
+        try:  # a file that is gone is no error yet, since the experiment may have its own copy
             return self._add(kind, name, Plugin(value, read(path) if path.exists() else None))
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
@@ -120,7 +121,7 @@ def rewrite(setting: str, text: str, change: Change) -> str:
 
 
 def moved(kind: PluginKind, value: str, move: Callable[[Path], object]) -> str:
-    """`value` with its path, if it has one, put elsewhere. Raises ValueError."""
+    """The text of `value`, with `move` applied to any path in it. No file is touched. Raises ValueError."""
     if kind in ("policy", "model") and (code := CODE.fullmatch(value)):
         return f"{move(Path(code[1]).expanduser())}:{code[2]}"
     if kind == "model" and value.lower().endswith(".gguf") and (spec := parse_model(value)).file:

@@ -22,7 +22,8 @@ class Moves:
         self._old_modules = {_module(new): _module(old) for new, old in self.old_names.items()}
         self._imported_as: dict[Dotted, Dotted] = {}
         for new, old in self.old_names.items():
-            # A folder with no __init__.py may still be part of a module's name, so each such reading counts.
+            # src/shop/cart.py may be imported as src.shop.cart or as shop.cart, so both names are mapped. The
+            # old name drops the same leading folders if it has them, and otherwise those above its own root.
             now, was = _module(new), _module(old)
             for top in range(len(root_of(new, after).parts) + 1):
                 start = top if was[:top] == now[:top] else len(root_of(old, before).parts)
@@ -33,7 +34,8 @@ class Moves:
         files = {
             self.old_names.get(name, name): self.rewrite(name, text) for name, text in self.after.items()
         }
-        # A file whose functions went into other files is left empty, so that they are looked for there.
+        # A file whose functions went into other files is left empty. `changed` then finds them missing,
+        # and compares each with what it became in its new file.
         arrived: set[str] = set()
         for name, text in files.items():
             arrived |= _functions(name, text) - _functions(name, self.before.get(name, ""))
@@ -145,7 +147,7 @@ class _OldImports(ast.NodeTransformer):
 
 
 class _OldNames(ast.NodeTransformer):
-    """Puts `old.f()` for `new.f()`, and "shop.old.f" for "shop.new.f", as a test gives it to `patch`."""
+    """Puts `old.f()` for `new.f()`, and "shop.old.f" for "shop.new.f", as in a test's `mock.patch`."""
 
     def __init__(self, renamed: dict[str, str], modules: Mapping[Dotted, Dotted]) -> None:
         self.renamed, self.modules = renamed, modules

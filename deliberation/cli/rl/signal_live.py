@@ -15,6 +15,9 @@ from .signal_tables import describe
 
 FRAME = 0.05  # seconds
 LABEL, GAP = 6, 2  # columns before the heat maps, and between them
+# The episodes beside the expected success, and then each rate of success beside a measure in bits.
+STAT_ROWS = ((0, 1), (2, 4), (3, 5))
+BLACK, WHITE = 16, 231
 SHADES = " ░▒▓█"
 # From the 256-colour palette, since blends that a terminal has to round to it change hue at random.
 RAMPS = {"sender": (235, 238, 24, 25, 32, 39, 81), "receiver": (235, 238, 94, 130, 172, 214, 221)}
@@ -30,7 +33,7 @@ def watch(training: Training, episodes: int, speed: float, stderr: bool) -> None
             Live(first, console=screen, auto_refresh=False, screen=True) as live,
         ):
             live.refresh()
-            training.play_until(min(1, episodes))  # compile before the clock starts
+            training.play_until(min(1, episodes))  # JAX compiles now, before the clock starts
             due, then = 1.0, time.monotonic()
             while training.episodes < episodes:
                 status = f"{speed:g} episodes a second, up to {episodes:,}. Ctrl-C stops."
@@ -45,7 +48,7 @@ def watch(training: Training, episodes: int, speed: float, stderr: bool) -> None
 
 
 def frame(training: Training, screen: Console, status: str) -> Group:
-    readouts = training.readouts()
+    readouts = training.readouts()  # each has a row for each seed, and a live game has one seed
     values = {"Episodes": f"{training.episodes:,}"}
     for name, label in READOUTS.items():
         value = show(name, getattr(readouts, name)[0])
@@ -55,7 +58,7 @@ def frame(training: Training, screen: Console, status: str) -> Group:
         Text.assemble(("Signaling game", "bold"), f"  {describe(training.game)}, seed {training.seeds[0]}"),
         _latest_round(training),
         Text(),
-        *(Text.assemble(stats[left], " " * 6, stats[right]) for left, right in ((0, 1), (2, 4), (3, 5))),
+        *(Text.assemble(stats[left], " " * 6, stats[right]) for left, right in STAT_ROWS),
         Text(),
         *_heat_maps(training, readouts, screen),
         *([Text(), Text(status, "dim")] if status else [Text()]),
@@ -114,5 +117,5 @@ def _cell(probability: float, width: int, ramp: tuple[int, ...] | None) -> Text:
         shade = SHADES[round(probability * (len(SHADES) - 1))]
         return Text(number.rjust(width - 2) + shade + " " if width > 5 else shade * width)
     level = round(probability * (len(ramp) - 1))
-    style = f"color({16 if level > len(ramp) // 2 else 231}) on color({ramp[level]})"
+    style = f"color({BLACK if level > len(ramp) // 2 else WHITE}) on color({ramp[level]})"
     return Text(number.center(width) if width > 2 else " " * width, style)
