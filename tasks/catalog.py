@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from ..errors import InputError
@@ -69,11 +70,11 @@ def read(spec: str) -> dict[str, Entry]:
 
 def built_in() -> dict[str, Path]:
     """The folders of the built-in tasks that are in no set."""
-    return {path.parent.name: path.parent for path in sorted(SUITE.glob("*/task.toml"))}
+    return dict(_folders(SUITE, "*/task.toml"))
 
 
 def built_in_sets() -> dict[str, Path]:
-    return {path.parent.name: path.parent for path in sorted(SUITE.glob("mirror/*/set.toml"))}
+    return dict(_folders(SUITE, "mirror/*/set.toml"))
 
 
 def is_built_in(spec: str) -> bool:
@@ -143,6 +144,12 @@ def reasons(task: Task) -> dict[str, str]:
     if task.set:
         return {"both": _comment(folder / "set.toml", f"[tasks.{task.name.rpartition('-')[2]}]")}
     return {kind: _comment(folder / "task.toml", kind) for kind in ("truth", "decoy")}
+
+
+@cache
+def _folders(suite: Path, pattern: str) -> dict[str, Path]:
+    """The suite is searched once, since every name that is looked up asks for it several times."""
+    return {path.parent.name: path.parent for path in sorted(suite.glob(pattern))}
 
 
 def _split(spec: str) -> tuple[str, str | None]:
