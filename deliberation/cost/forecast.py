@@ -15,7 +15,7 @@ from typing import NamedTuple
 from ..planning.plan import Group, Plan
 from ..protocol.condition import Condition, condition_of
 from ..protocol.policies import Shares
-from ..protocol.rehearsal import Call, Rehearsal, Sketch, Versions, versions_of
+from ..protocol.rehearsal import Call, Rehearsal, Sketch, Versions, rehearsal_of, versions_of
 from ..protocol.request import Request, Run, Usage
 from ..protocol.tools import LOOKS_A_STEP, steps_in
 from ..providers.names import provider_of
@@ -134,7 +134,7 @@ class Forecaster:
         self._tasks = cache(self._tasks_by_versions)
         sampling = plan.design.sampling
         self._calls = cache(
-            partial(calls_to_come, Rehearsal(plan.prompts, sampling.independent, sampling.patches))
+            partial(calls_to_come, rehearsal_of(plan.prompts, sampling.independent, sampling.patches))
         )
         self._numbers = cache(self._counted)
         self._cost = cache(self._priced)

@@ -32,7 +32,13 @@ def built_in_role(name: str) -> str:
 class Prompts:
     def __init__(self, templates: Mapping[str, str], own: Mapping[str, Any] | None = None) -> None:
         """`own` has the text of each `role NAME`, and the templates of each `prompts NAME`."""
-        self._templates, self._own = templates, own or {}
+        self._templates, self._own = dict(templates), dict(own or {})
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Prompts) and (self._templates, self._own) == (other._templates, other._own)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._templates.items()))
 
     def opening(self, task: Task, condition: Condition, seat: int, replicate: int) -> str:
         view, role = condition.seats[seat].files(task, replicate), condition.seats[seat].role

@@ -6,7 +6,7 @@ The round loop and the keys are the real ones, so a forecast cannot drift from w
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ..tasks.task import NOWHERE, Miniature, Task
@@ -45,6 +45,12 @@ class Call(NamedTuple):
     closing: bool
     steps: int  # with tools, that the seat may take first. Each is one more call
     for_patch: bool
+
+
+@lru_cache(8)
+def rehearsal_of(prompts: Prompts, independent: bool, patches: bool) -> "Rehearsal":
+    """The one rehearsal for these settings, so that a run's forecast and its summary play nothing twice."""
+    return Rehearsal(prompts, independent, patches)
 
 
 class Rehearsal:
