@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import pandas as pd
 
@@ -55,7 +55,11 @@ def facts_of(experiment: Experiment) -> Facts:
 
 
 def runs_table(facts: Facts) -> pd.DataFrame:
-    return pd.DataFrame(run_rows(facts), columns=list(RUN_COLUMNS)).astype(RUN_COLUMNS)
+    rows = list(run_rows(facts))
+    kinds: dict[str, Any] = RUN_COLUMNS  # pandas' stubs take a type's name only as a literal
+    # Converting the columns of a finished table takes several times as long.
+    columns = {name: pd.array([row[name] for row in rows], kind) for name, kind in kinds.items()}
+    return pd.DataFrame(columns, copy=False)
 
 
 def write_table(facts: Facts, table: str, form: str, file: TextIO) -> None:

@@ -11,7 +11,7 @@ from jinja2 import UndefinedError
 from ..errors import InputError
 from ..protocol.condition import BASELINES, Condition, condition_of
 from ..protocol.prompts import Prompts
-from ..protocol.rehearsal import Rehearsal, Sketch, Versions
+from ..protocol.rehearsal import Sketch, Versions, rehearsal_of
 from ..protocol.verdict import BY_CONFIDENCE, Vote, combine
 from ..store.design import Design
 from ..store.facts import Facts, StoredRun
@@ -55,6 +55,8 @@ def pooled(experiments: Sequence[Facts]) -> tuple[pd.DataFrame, Callable[[], pd.
 
 def notes_on_part_sets(runs: pd.DataFrame) -> list[str]:
     """The warning that some model and team ran only part of a mirror set, if any did."""
+    if runs["set"].isna().all():
+        return []
     sizes: dict[str, int] = {layout: size for size, layout in LAYOUTS.items()}
     asked = runs.groupby(SET_OF_A_TEAM, as_index=False).agg(tasks=("task", "nunique"))
     parts = sorted(set(asked.loc[asked["tasks"] < asked["layout"].map(sizes), "set"]))
@@ -71,6 +73,8 @@ def _matched(runs: pd.DataFrame, statuses: "pd.Series[str]") -> "pd.Series[str]"
 
     That keeps a mirror set whole. On some of its tasks alone, always naming one suspect could always win.
     """
+    if runs["set"].isna().all():
+        return statuses
     in_sets = runs.assign(complete=statuses == "complete")[runs["set"].notna()]
     asked = in_sets.groupby(SET_OF_A_TEAM)["task"].transform("nunique")
     done = in_sets.groupby(["model", "condition", "set", "seed", "replicate"])["complete"].transform("sum")
@@ -83,6 +87,9 @@ def _add_passing_status(runs: pd.DataFrame) -> list[str]:
 
     It is blank for a run that asks for no patch, and for all runs until some are graded.
     """
+    if not runs["patches"].any():
+        runs["passing_status"] = runs["status"].iloc[:0]
+        return []
     asked = runs[runs["patches"]]
     graded = asked["status"].replace("unmatched", "complete")
     column = _matched(asked, graded.mask((graded == "complete") & asked["passed"].isna(), "ungraded"))
@@ -148,6 +155,8 @@ def _runs(facts: Facts, labels: dict[str, str], seat_labels: dict[str, str], num
         for run in named_runs(facts).values()
     )
     table = runs_table(facts).drop(columns=["model", "condition"]).join(added).assign(experiment=number)
+    if len({(one["model"], one["condition"]) for one in about.values()}) == len(about):
+        return table
     # Under two models that hold no seat in it, a team's runs are the very same calls.
     by_status = table.sort_values("status", kind="stable")
     return by_status.drop_duplicates(["model", "condition", "task", "replicate"]).sort_index()
@@ -194,7 +203,7 @@ def _calls(condition: Condition, design: Design) -> int:
     """A hash that is equal for two conditions that are bound to be the very same calls."""
     if not condition.fixed:
         return hash(condition.label)
-    rehearsal = Rehearsal(Prompts(design.templates, design.contents), design.sampling.independent)
+    rehearsal = rehearsal_of(Prompts(design.templates, design.contents), design.sampling.independent, False)
     try:
         rounds = rehearsal.rounds(Sketch("", condition), condition.schedule)
     except UndefinedError:  # the team's own prompts are for questions, and name what a code task lacks
@@ -203,6 +212,8 @@ def _calls(condition: Condition, design: Design) -> int:
 
 
 def _require_held_once(runs: pd.DataFrame, identity: list[str], experiments: Sequence[Facts]) -> None:
+    if len(experiments) == 1:
+        return
     held = runs.drop_duplicates([*identity, "experiment"])
     if len(twice := held[held.duplicated(identity, keep=False)].sort_values(identity, kind="stable")):
         first, second = (experiments[number].folder for number in twice["experiment"].iloc[:2])

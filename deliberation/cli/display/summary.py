@@ -31,13 +31,19 @@ from .money import print_bill
 WEIGHTED = "(weighted)"
 NO_PATCH, TOO_SLOW = "had no patch that applies", "ran out of time"
 SMALL_SAMPLE = 20  # replicates of a policy
+# What the summary reads of each run. Every selection of rows copies all the columns that are kept.
+COLUMNS = [
+    *("run", "model", "run_model", "team", "condition", "policy", "idle", "simulated"),
+    *(*TASK_REPLICATE, "kind", "set", "layout", "depth", "unproved"),
+    *("status", "verdict", "dose", "input_tokens", "output_tokens", "turns", "invalid_turns"),
+]
 
 
 def print_summary(facts: Facts, folder: Path, invocation: Invocation) -> None:
     """What `run` ends with: a table for each model, what was spent, what is left out, and what to do next."""
     estimates = estimates_of([facts])
     # The pooled runs are in the order of their conditions, which this keeps within each task.
-    by_task = estimates.stored.sort_values(["run_model", "task"], kind="stable")
+    by_task = estimates.stored[COLUMNS].sort_values(["run_model", "task"], kind="stable")
     for model, runs in by_task.groupby("model", sort=False):
         _print_model(str(model), runs)
     _print_calls(facts, invocation)
