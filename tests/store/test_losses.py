@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from deliberation.store.database import writing
-from tests.helpers import sql, start, wait_until
+from tests.helpers import sql, wait_until
+from tests.killing import fork
 from tests.server import error
 
 SMALL = ("--policy", "never", "--rounds", 0)
@@ -62,9 +63,9 @@ def test_a_folder_that_has_lost_its_store_is_not_paid_for_again(run, cli, server
 def test_calls_in_flight_are_stored_when_nobody_is_left_to_read_the_screen(cli, server, signals):
     server.latency = 1
     command = ("run", "--model", "claude-test", "--base-url", server.url, "--out", "out", *SMALL)
-    with start(*command, stderr=subprocess.STDOUT) as process:
+    with fork(*command) as process:
         wait_until(lambda: server.requests == 3)
-        process.stdout.close()
+        process.screen.close()
         for number in signals:
             process.send_signal(number)
             with pytest.raises(subprocess.TimeoutExpired):

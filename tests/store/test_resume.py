@@ -9,6 +9,7 @@ import pytest
 import deliberation
 from deliberation.store.database import writing
 from tests.helpers import DECOY, OTHER, copy_task, edit, sql, start, wait_until
+from tests.killing import fork
 from tests.server import Say, deterministic, error, scratchpad
 
 SMALL = ("--policy", "never", "--rounds", 1)
@@ -27,7 +28,7 @@ def test_killed_again_and_again_it_repeats_only_the_calls_in_flight(run, cli, se
         lambda: server.requests > 110,
     ]
     for moment in moments:
-        with start(*command) as process:
+        with fork(*command) as process:
             wait_until(moment)
             process.kill()
     assert set(deliberation.load("out").runs["status"]) >= {"unfinished"}
