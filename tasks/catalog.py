@@ -125,6 +125,11 @@ def find(spec: str) -> list[Path]:
             f"{spec} is not a task or a file of questions. Save questions as .csv, .tsv, .json, .jsonl or "
             ".parquet."
         )
+    if name.startswith(f"{TRACE}-"):
+        raise InputError(
+            f'"{spec}" is not the name of a trace task, such as trace-009, or of a folder. `deliberate task '
+            "list trace` gives their names, and takes dials, as in trace:depth=4."
+        )
     raise InputError(
         f'"{spec}" is neither a built-in task nor a folder. '
         + suggest(spec, [*GROUPS, *GENERATORS, *suite, *sets])

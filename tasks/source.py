@@ -97,9 +97,9 @@ class Source:
     def read(self, seed: int, notify: Notify) -> Sequence[Task]:
         """All of a file's tasks, or as many generated ones as are asked for. A fault raises InputError."""
         options, given = self._options(), dict(self.options)
+        if not self.path:
+            return self._generate(GENERATORS[self.origin], seed, options.limit)
         try:
-            if not self.path:
-                return self._generate(GENERATORS[self.origin], seed, options.limit)
             return read_data_set(
                 self.path,
                 _picked(given, COLUMN_NAMES),
@@ -112,7 +112,7 @@ class Source:
 
     def _generate(self, maker: TaskGenerator, seed: int, limit: int | None) -> list[Task]:
         if limit and limit > maker.most:
-            raise ValueError(f"it makes at most {maker.most:,} tasks. Ask for fewer.")
+            raise InputError(f"{self.origin} makes at most {maker.most:,} tasks. Ask for fewer.")
         given = _picked(dict(self.options), maker.dials.model_fields)
         try:
             settings = maker.dials.model_validate({"seed": seed} | given)

@@ -98,7 +98,7 @@ def _print_tables(result: "Screen") -> None:
     if any(one.tasks[0].family != "code" for one in judgements):
         say("Questions are judged together. Their source is their facts, if they have any.")
     if any(one.tasks[0].route for one in judgements):
-        say("Trace tasks are judged together, and not by their lure: a false lead tempts only after talk.")
+        say("Trace tasks are judged together, and not by their lure: it takes talk to spread a lead.")
     for flag, meaning in MEANINGS.items():
         if any(flag in one.flags + one.unsure for one in judgements):
             say(f"{flag}: {meaning}")

@@ -13,14 +13,26 @@ from ..model_names import is_simulated
 from ..outcomes.screening import Judgement, judge
 from ..planning.plan import without_credentials
 from ..planning.screen import CONDITIONS, REPLICATES
+from ..protocol.team import Team
 from ..settings.reading import read_settings
 from ..settings.settings import Settings, task_path
 from ..store.facts import Facts
 from ..tasks.catalog import built_in_sets, is_built_in
+from ..tasks.code.traces.dials import read_name
 from ..tasks.source import Source
 from ..text import count
 
-FOR_THE_STUDY_TOO = ("model", "base_url", "effort", "max_tokens", "temperature", "concurrency", "price")
+# The seed is among these, since it decides which tasks a generator or a sample gives.
+FOR_THE_STUDY_TOO = (
+    "model",
+    "base_url",
+    "seed",
+    "effort",
+    "max_tokens",
+    "temperature",
+    "concurrency",
+    "price",
+)
 CURES = {
     "guessable": "Try --task trace or --task mirror, whose tasks cannot be guessed.",
     "too easy": "Try --task trace or --task mirror, where most seats lack the deciding facts.",
@@ -37,7 +49,9 @@ def screen_settings(flags: Mapping[str, Any]) -> Settings:
 
 def _replicates(tasks: list[str]) -> int:
     """The default replicates. Questions and generated tasks come in numbers, so one of each is enough."""
-    return 1 if all(map(Source.named_by, tasks)) else REPLICATES
+    others = [task for task in tasks if not Source.named_by(task)]
+    in_numbers = len(others) < len(tasks) and all(map(read_name, others))
+    return 1 if in_numbers else REPLICATES
 
 
 @dataclass(frozen=True)
@@ -87,6 +101,9 @@ class Screen:
                 ]
         if self.settings.batch:
             words.append("--batch")
+        deepest = max(task.depth or 0 for one in self.kept for task in one.tasks)
+        if deepest > Team.rounds:
+            words += ["--rounds", str(deepest)]
         tasks = self._task_values()
         words += [word for task in tasks for word in ("--task", task)]
         return shlex.join([*words, "--replicates", str(_replicates(tasks)), "--out", str(self.study_folder)])

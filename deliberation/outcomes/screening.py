@@ -51,7 +51,7 @@ class Check(NamedTuple):
 
 
 def _can_tempt_in_silence(task: Task) -> bool:
-    """A trace task's false lead tempts a seat only once it is known to be on the route, which takes talk."""
+    """Whether a task is judged by its lure. A trace task's false lead may tempt nobody until they talk."""
     return not task.route and any(map(task.shows_decoy, task.views))
 
 

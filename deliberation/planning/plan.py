@@ -115,7 +115,7 @@ def make_plan(settings: Settings, stored: Design | None, notify: Notify) -> Plan
     adopt_own(settings, design, plan.tasks, notify)
     from_folders = [task for task in plan.tasks if task.is_from_a_folder]
     review_tasks(from_folders, design.task_sources, settings.folder, notify)
-    _check_tracer(plan)
+    _check_traces(plan, notify)
     _check_teams(plan, notify)
     _check_tools(plan)
     _adopt_patches(plan, notify)
@@ -173,7 +173,14 @@ def without_credentials(url: str | None) -> str | None:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
-def _check_tracer(plan: Plan) -> None:
+def _check_traces(plan: Plan, notify: Notify) -> None:
+    rounds = max(condition.rounds for condition in plan.settings.conditions)
+    too_deep = [task.depth for task in plan.tasks if task.depth and task.depth > rounds]
+    if too_deep and not plan.settings.screen:
+        notify(
+            f"at one hop for each share, {count(rounds, 'round')} cannot reach the truth of "
+            f"{count(len(too_deep), 'trace task')}. That would take --rounds {max(too_deep)}."
+        )
     others = [task.name for task in plan.tasks if not task.route]
     if others and any(spec.name == TRACER for spec in plan.settings.all_specs):
         raise InputError(

@@ -273,8 +273,8 @@ class Settings(BaseModel):
             raise ValueError("out, tasks and models must not hold a null character.")
         if self.limit and not any(map(Source.named_by, self.tasks)):
             raise ValueError(
-                "limit applies only to questions and generated tasks. Name a file of questions, or --task "
-                "trace, or --task hidden."
+                f'limit applies only to questions and generated tasks, and "{self.tasks[0]:.80}" names '
+                "neither. Give --task trace, --task hidden, or a file of questions."
             )
         if isinstance(self.base_url, str) and not any(map(self.url_of, self.all_specs)):
             raise ValueError(

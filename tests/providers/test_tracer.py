@@ -139,6 +139,27 @@ def test_a_screen_judges_them_together_and_keeps_them(cli):
     assert shlex.split(found["command"])[4:8] == ["--task", "trace:limit=6", "--replicates", "1"]
 
 
+def test_a_screen_advises_the_tasks_that_it_screened_and_rounds_enough_for_them(cli):
+    tasks = ("--task", "trace:depth=7", "--task", "trace-009", "--limit", 2, "--seed", 2)
+    screened = json.loads(cli("screen", "--model", "tracer", *tasks, "--json").out)
+    ran = cli(*shlex.split(screened["command"])[1:], "--policy", "always", "--out", "study")
+    runs = deliberation.load("study").runs
+    assert sorted(runs["task"]) == sorted(row["task"] for row in screened["tasks"])
+    assert set(runs["verdict"]) == {"truth"} and "cannot reach" not in ran.err
+
+
+def test_too_few_rounds_for_the_depth_are_named_before_any_call(cli):
+    result = cli("run", "--model", "tracer", "--task", "trace:depth=7", "--limit", 1, "--dry-run")
+    assert "5 rounds cannot reach the truth of 1 trace task. That would take --rounds 7." in result.err
+
+
+def test_a_study_cannot_stop_on_the_slope_of_a_curve_that_is_built_to_turn(cli):
+    flags = (*TRACERS, "--limit", 2, "--replicates", 4, "--dry-run", "--until")
+    assert cli(*flags, "decided").refused("rise and then fall")
+    for question in ("decided:outcome=accuracy", "decided:policy=FIXED_DELAY_3"):
+        assert cli(*flags, question).status == 0
+
+
 def test_a_folder_resumes_grows_and_is_verified_against_the_generator(cli):
     few = ("--policy", "always", "--rounds", 1, "--seed", 3)
     cli(*TRACERS, "--limit", 3, *few)

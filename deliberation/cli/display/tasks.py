@@ -109,6 +109,9 @@ def route_table(task: Task) -> Table:
         for number, hop in enumerate(task.route, 1)
     ]
     drawn = table(["hop", "topic", "handler", "what it does", ""], rows, left=5)
+    if console().width >= 80:  # then only the words of "what it does" need to wrap
+        for index in (0, 1, 2, 4):
+            drawn.columns[index].no_wrap = True
     for row, (*_, label) in zip(drawn.rows, rows, strict=True):
         row.style = {"truth": "green", "decoy": "red"}.get(label)
     return drawn

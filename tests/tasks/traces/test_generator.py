@@ -179,6 +179,13 @@ def test_show_draws_the_route_and_json_gives_the_depth(cli, tasks):
     assert "trace-040" in cli("task", "list", "trace").out and "trace" not in cli("task", "list").out
 
 
+def test_the_route_keeps_its_names_whole_at_eighty_columns(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    out = cli("task", "show", "trace-009").out
+    assert all(hop.location in out for hop in load("trace-009")[0].route)
+    assert cli("task", "show", "trace-9").refused("such as trace-009")
+
+
 def test_a_users_folder_named_trace_is_still_theirs(cli):
     copy_task("trace")
     shutil.copytree(built_in_sets()["lost-top-ups"], "trace-001")
