@@ -32,9 +32,10 @@ def compiled(function: Callable[P, T]) -> Callable[P, T]:
     options = {
         "xla_cpu_prefer_vector_width": 512,  # AVX-512, where a CPU has it
         "xla_cpu_enable_fast_min_max": True,
-        "xla_backend_optimization_level": 1,  # compiles sooner, and runs no slower
         "xla_cpu_enable_concurrency_optimized_scheduler": False,  # there is one thread
     }
+    if not jax.config.values["jax_disable_most_optimizations"]:  # JAX's own switch, which sets level 0
+        options["xla_backend_optimization_level"] = 1  # compiles sooner than the default, and runs no slower
     return cast(Callable[P, T], jax.jit(function, static_argnums=0, compiler_options=options))
 
 
