@@ -5,6 +5,7 @@ import signal
 import sys
 from dataclasses import dataclass
 from functools import cache, partial
+from importlib.metadata import version
 
 import pytest
 from hypothesis import settings
@@ -22,6 +23,11 @@ gc.set_threshold(50_000)  # with JAX, pandas and two SDKs loaded, a full collect
 # A background job starts with SIGINT ignored, and the processes that tests interrupt would inherit that.
 for number, handler in {signal.SIGINT: signal.default_int_handler, signal.SIGHUP: signal.SIG_DFL}.items():
     signal.signal(number, handler)
+# The tests' worlds are tiny, so optimising their code would take far longer than it saves. JAX reads these
+# once, so they are set before anything imports it.
+os.environ["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "1"
+if version("jaxlib").startswith("0.10."):  # XLA aborts on a flag that it does not know
+    os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false --xla_cpu_parallel_codegen_split_count=1"
 SETTINGS = (
     *("ANTHROPIC_", "AWS_", "AZURE_", "CLOUD_ML_", "CLOUDSDK_", "GCE_", "GCLOUD_", "GOOGLE_", "OPENAI_"),
     *("DEEPSEEK_", "GEMINI_", "LITELLM_", "LMSTUDIO_", "OLLAMA_", "OPENROUTER_", "VLLM_"),
@@ -100,6 +106,13 @@ def cli(capsys, tmp_path, monkeypatch):
         return Result(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def blank_figures(monkeypatch):
+    """For a test of words alone. `curve` and `report` still make their figures, but do not render them."""
+    monkeypatch.setattr("deliberation.commands.curve.save", lambda figure, path, kind: path.touch())
+    monkeypatch.setattr("deliberation.analysis.report.plates.save", lambda figure, buffer, kind: None)
 
 
 @pytest.fixture

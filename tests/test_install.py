@@ -22,6 +22,7 @@ def test_the_wheel_works_beside_a_users_own_modules(server, tmp_path):
         "--no-deps",
         "--no-build-isolation",
         "--no-index",
+        "--no-compile",
     ]
     subprocess.run([*pip, "--target", site, source], check=True)
     shutil.rmtree(source)

@@ -119,6 +119,7 @@ def test_failed_runs_withhold_a_choice_and_a_lost_dose_is_named(scripted):
     assert analysis.claims()["verdict"].iloc[0] == "undecided"
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_delay_as_long_as_the_run_is_not_compared_with_never(scripted, cli):
     analysis = deliberation.analyse(
         scripted(lambda request: "O" if dose(request) else "T", replicates=12, rounds=1)

@@ -39,6 +39,7 @@ def captured_by_a_share(server):
     server.script = lambda seen: scratchpad((task.decoys if "<teammate_" in seen.prompt else task.truth)[0])
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_it_stops_once_settled_and_every_interval_allows_for_the_looks(scripted, cli):
     stopped = deliberation.analyse(scripted(every_other, until="decided", replicates=50, **SMALL))
     assert stored() == STOP

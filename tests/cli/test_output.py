@@ -1,7 +1,9 @@
 import csv
 import io
 import json
+import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -17,10 +19,21 @@ def conformists(seen):
     return scratchpad(DECOY if heard else [TRUTH, DECOY, OTHER][view_of(seen)], 0.6, f"said in {seen.round}")
 
 
+@pytest.fixture(scope="module")
+def first_cascade(tmp_path_factory):
+    return SimpleNamespace(result=None, folder=tmp_path_factory.mktemp("cascade") / "out")
+
+
 @pytest.fixture
-def cascade(run, server):
-    server.script = conformists
-    return run("--replicates", 2)
+def cascade(run, server, first_cascade):
+    """What a run of conformists into ./out printed. The first test runs it, and the rest get a copy."""
+    if first_cascade.result:
+        shutil.copytree(first_cascade.folder, "out")
+    else:
+        server.script = conformists
+        first_cascade.result = run("--replicates", 2)
+        shutil.copytree("out", first_cascade.folder)
+    return first_cascade.result
 
 
 def test_the_summary_gives_accuracy_capture_dose_and_tokens_by_policy(cascade):
@@ -131,6 +144,7 @@ def test_curve_draws_in_three_formats_and_fits_eighty_columns(cascade, cli, monk
     assert cli("curve", "out", "--out", "a.docx").refused(".png")
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_curve_leaves_out_standard_tasks_once_there_is_a_decoy_task(run, cli):
     run("--task", "tenant-settings", "--rounds", 0)
     assert "wrong consensus" in cli("curve", "out").out
@@ -168,6 +182,7 @@ def test_one_name_on_two_servers_is_two_models(run, cli):
     assert [cell["n"] for cell in json.loads(cli("curve", "a", "b", "--json").out)["cells"]] == [1, 1]
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_an_unproved_task_says_so_wherever_it_shows(run, cli, tmp_path):
     (copy_task(tmp_path / "mine", "tenant-settings") / "test_bug.py").unlink()
     commands = [["curve"], ["curve", "--json"], ["replay"], ["replay", "mine/NEVER/0"]]

@@ -64,6 +64,7 @@ def test_a_budget_caps_a_paid_seat_in_a_free_team_and_buys_whole_replicates(cli,
     assert turns["seat_model"][:3].tolist() == [f"anthropic/{SONNET}", "sim", "sim"]
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_simulated_seat_makes_its_run_simulated(run, cli):
     result = run("--policy", "never", "--rounds", 0, "--team", "default", "--team", "model1=sim")
     assert deliberation.load("out").runs["simulated"].tolist() == [False, True]

@@ -10,6 +10,8 @@ from deliberation.plugins.digest import PYTHON
 from tests.helpers import sql
 from tests.server import Server
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 SMALL = ("--policy", "never", "--rounds", 0)
 REPLACED = "agents=2+model0=openai/x+model1=openai/x"
 

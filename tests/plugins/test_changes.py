@@ -171,6 +171,7 @@ def test_an_earlier_experiment_keeps_its_digest_and_its_models_version(cli, rele
     assert cli("run", folder).refused("custom/guesser has changed")
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_one_model_is_pooled_as_one_whichever_release_ran_it(cli):
     folders = [copy_of_a_release(1), copy_of_a_release(2), "lab/new"]
     own = ("--model", "lab/mine.py:Guesser", "--policy", "lab/mine.py:OddRounds", "--policy", "never")

@@ -111,6 +111,7 @@ def test_placebo_peers_are_a_silent_team_with_the_same_views_and_fresh_in_each_r
 
 
 @pytest.mark.parametrize(("side", "place"), [("decoy", DECOY), ("truth", TRUTH)])
+@pytest.mark.usefixtures("blank_figures")
 def test_a_confederate_is_heard_from_its_round_and_is_never_asked_or_scored(run, server, cli, side, place):
     team = f"confederate={side}+confederate_from=3"
     result = run("--policy", "always", "--team", team, "--team", "default")

@@ -86,6 +86,7 @@ def test_an_openai_quota_is_fatal_though_it_is_a_429(run, server):
 
 
 @BOTH
+@pytest.mark.usefixtures("blank_figures")
 def test_a_prompt_over_the_window_is_one_request_and_a_failed_run_until_next_time(run, server, cli, model):
     def too_long(seen):
         return seen.prompt.count("<teammate_reports>") == 5 and view_of(seen) == 1

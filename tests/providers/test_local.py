@@ -10,6 +10,8 @@ from deliberation.providers.local.models import LARGER, NAMED
 from deliberation.providers.names import parse_model
 from tests.helpers import ONE_TURN, start, wait_until
 
+ALONE = (*ONE_TURN, "--concurrency", 1)  # each slot's context takes time to set up
+
 
 def tiny_task(folder):
     (folder / "src").mkdir(parents=True)
@@ -101,9 +103,7 @@ def test_flash_attention_is_off_only_for_the_larger_model_on_a_cpu(monkeypatch, 
 
 @pytest.mark.embedded
 def test_the_real_embedded_model_completes_a_turn_with_tools(cli, tmp_path):
-    result = cli(
-        "run", "--task", tiny_task(tmp_path / "sums"), *ONE_TURN, "--team", "tools=1", "--out", "out"
-    )
+    result = cli("run", "--task", tiny_task(tmp_path / "sums"), *ALONE, "--team", "tools=1", "--out", "out")
     assert result.status == 0, result.err
     [turn] = deliberation.load("out").turns.to_dict("records")
     assert turn["steps"] == 1 and turn["outcome"] != "invalid"
@@ -112,6 +112,6 @@ def test_the_real_embedded_model_completes_a_turn_with_tools(cli, tmp_path):
 @pytest.mark.embedded
 def test_the_real_embedded_model_gives_a_free_answer(cli, tmp_path):
     (tmp_path / "q.csv").write_text("question,answer\nWhat is 2 and 2?,4\n")
-    result = cli("run", "--task", "q.csv", "--policy", "never", "--agents", 1, "--rounds", 0, "--out", "out")
+    result = cli("run", "--task", "q.csv", *ALONE, "--out", "out")
     assert result.status == 0, result.err
     assert deliberation.load("out").turns["cause"].isna().all()

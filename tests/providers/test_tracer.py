@@ -87,6 +87,7 @@ def test_every_output_says_scripted_and_that_the_design_sets_the_shape(cli):
     assert deliberation.load("out").runs["simulated"].all() and "Trace tasks, by depth" in page
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_team_with_one_scripted_seat_is_marked(run, cli):
     ran = run("--task", "trace-001", "--policy", "never", "--rounds", 0, "--team", "model1=tracer")
     assert "Some of these seats are scripted" in ran.out and "SCRIPTED data" in cli("curve", "out").out

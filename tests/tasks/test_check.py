@@ -9,6 +9,8 @@ import pytest
 
 from deliberation.tasks.proving import trial
 
+pytestmark = pytest.mark.usefixtures("no_plugins")
+
 DECOY_FIX = "decoy_fixes/by-country/tax.py"
 TOTAL = "class Cart:\n    def total(self, prices):\n        return {}\n"
 
@@ -33,7 +35,6 @@ UNSOUND = {
 }
 
 
-@pytest.mark.usefixtures("no_plugins")
 @pytest.mark.parametrize(("files", "explanation"), UNSOUND.values(), ids=UNSOUND)
 def test_an_unsound_task_is_rejected_with_the_reason(cli, task_folder, files, explanation):
     result = cli("task", "check", task_folder(files))

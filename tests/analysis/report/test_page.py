@@ -56,6 +56,7 @@ def test_it_opens_with_the_finding_and_a_point_leads_by_keyboard_to_a_run_beside
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_no_source_keeps_the_code_out_of_the_page(scripted, cli):
     scripted(lambda request: "D", policies="never", rounds=0)
     cli("report", "out", "--out", "new/page.html", "--no-source")
@@ -64,6 +65,7 @@ def test_no_source_keeps_the_code_out_of_the_page(scripted, cli):
 
 
 @pytest.mark.parametrize(("replicates", "too_few"), [(3, True), (4, False)])
+@pytest.mark.usefixtures("blank_figures")
 def test_the_table_of_lures_is_folded_until_a_task_has_ten_seats(cli, replicates, too_few):
     tasks = ("--task", "hidden", "--limit", 1, "--replicates", replicates)
     cli("run", "--model", "sim", *tasks, "--policy", "never", "--rounds", 0, "--out", "out")

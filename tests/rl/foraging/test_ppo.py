@@ -16,6 +16,7 @@ from deliberation.rl.foraging.settings import MODES, Settings, preset
 from deliberation.rl.foraging.world.gates import for_mode
 from deliberation.rl.foraging.world.observation import FEATURES, FIELD, observe
 from deliberation.rl.foraging.world.rules import fresh, step
+from deliberation.rl.runtime import compiled
 
 SETTINGS = Settings(gamma=0.9, gae_lambda=0.5)
 advantages = jax.jit(partial(ppo.advantages, SETTINGS))
@@ -240,7 +241,8 @@ def test_ppo_learns_to_forage(tiny):
     assert evaluate(settings, gate, trainee.learner.network, key).deliveries.sum() > 4 * max(before, 1)
 
 
-def test_a_script_that_follows_trails_beats_itself_without_them():
+def test_a_script_that_follows_trails_beats_itself_without_them(optimised):
     settings = preset("hard", {"evaluation_episodes": 32})
-    off, on = (evaluate(settings, for_mode(settings, mode), None, jax.random.key(0)) for mode in MODES[:2])
+    play = compiled(evaluate.__wrapped__)
+    off, on = (play(settings, for_mode(settings, mode), None, jax.random.key(0)) for mode in MODES[:2])
     assert on.deliveries.mean() > 1.3 * off.deliveries.mean() > 10
