@@ -148,9 +148,8 @@ def _draw_bars(axes: Axes, series: dict[str, pd.DataFrame], title: str, colours:
                 axes.barh(row, share, left=left, color=colour, height=0.72, edgecolor="white", linewidth=0.5)
                 if share >= 0.035 * (1 + len(str(cell[verdict]))):
                     ink = "white" if verdict in list(colours)[:2] else "black"
-                    axes.text(
-                        left + share / 2, row, cell[verdict], ha="center", va="center", color=ink, size=7
-                    )
+                    style: dict[str, Any] = {"ha": "center", "va": "center", "size": 7, "in_layout": False}
+                    axes.text(left + share / 2, row, cell[verdict], color=ink, **style)
                 left += share
             labels[row] = cell["condition"].partition("+")[0]
             row += 1

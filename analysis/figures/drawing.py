@@ -54,7 +54,7 @@ def label_rows(axes: Axes, places: Sequence[float], labels: Sequence[str]) -> No
             label.set(fontsize=6, linespacing=1)
 
 
-def save(figure: Figure, target: Path | IO[bytes], kind: str) -> None:
+def save(figure: Figure, target: Path | IO[Any], kind: str) -> None:
     """Writes the figure with no date in the file, so that the same data gives the same bytes."""
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
     with mpl.rc_context(STYLE), _laid_out(figure, kind):

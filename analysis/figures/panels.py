@@ -85,7 +85,8 @@ def _capture_by_round(axes: Axes, cells: pd.DataFrame) -> None:
     for (row, column), rate in np.ndenumerate(rates):
         if not math.isnan(rate):
             style = {"size": min(7, 48 / grid.shape[1]), "color": "white" if rate > 0.6 else "black"}
-            axes.text(column + 0.5, row + 0.5, percent(rate), ha="center", va="center", **style)
+            style |= {"ha": "center", "va": "center", "in_layout": False}
+            axes.text(column + 0.5, row + 0.5, percent(rate), **style)
     axes.set_xticks(np.arange(grid.shape[1]) + 0.5, [*map(str, grid.columns[:-1]), "End"])
     label_rows(axes, [row + 0.5 for row in range(len(grid))], [name.partition("+")[0] for name in grid.index])
     axes.set(xlabel="Round", ylim=(len(grid), 0))

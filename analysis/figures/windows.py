@@ -57,7 +57,7 @@ def _panel(axes: Axes, cells: pd.DataFrame, slopes: pd.DataFrame, colours: str) 
         if not cell["start"]:
             words = f"NEVER\n{words}"
         ink = "white" if cell["rate"] > 0.6 else "black"
-        axes.text(*place, words, ha="center", va="center", size=size - 1.5, color=ink)
+        axes.text(*place, words, ha="center", va="center", size=size - 1.5, color=ink, in_layout=False)
     edges = np.arange(doses + 2) - 0.5, np.arange(onsets + 1) + 0.5
     mesh = axes.pcolormesh(*edges, rates, cmap=colours, vmin=0, vmax=1)
     bar = axes.figure.colorbar(mesh, ax=axes, format=PercentFormatter(1), fraction=0.04, pad=0.02)

@@ -53,9 +53,9 @@ def plate(name: str, figure: Figure | None, points: Sequence[Point] = ()) -> Pla
 
 
 def _image(figure: Figure) -> str:
-    buffer = io.BytesIO()
+    buffer = io.StringIO()
     save(figure, buffer, "svg")
-    return f"data:image/svg+xml;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+    return f"data:image/svg+xml;base64,{base64.b64encode(buffer.getvalue().encode()).decode()}"
 
 
 def _place(figure: Figure, point: Point, prefix: str) -> str:
