@@ -59,6 +59,7 @@ def flips(rows: Iterable[Row]) -> pd.DataFrame:
     confederate, that share must be one in which it is heard. The excess
     toward the decoy minus the excess toward the truth says whether errors spread faster than corrections.
     That is taken only in teams with as many seats on each, or it would measure head count.
+    `rows` come from `flip_rows`.
     """
     estimates = ["shared", "silent", "excess", "low", "high", "p"]
     table = frame(rows, [*TEAM, "toward", "chances", *estimates, *SAMPLE], estimates)
@@ -93,6 +94,7 @@ def shares_needed(rows: Iterable[Row]) -> pd.DataFrame:
     To `anchor` is to name a decoy, for a seat that did not in round 1 while a teammate did. To `correct` is
     to name the truth, for a seat that began on a decoy while a teammate named the truth. `silent` is the
     same under NEVER. With a confederate, all is counted from the round in which it is first heard.
+    `rows` come from `needed_rows`.
     """
     estimates = ["moved", "low", "high", "silent"]
     return frame(rows, [*TEAM, "move", "shares", "seats", *estimates, *SAMPLE], estimates)

@@ -1,5 +1,6 @@
 """Which policy to use. It goes by accuracy, since a team that never agrees is never captured."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -20,7 +21,6 @@ from .units import (
     Row,
     complete,
     frame,
-    groups,
     look_at,
     over_replicates,
     rate_of,
@@ -105,46 +105,30 @@ class Contest:
         )
 
 
-def choices(runs: pd.DataFrame, margin: float) -> pd.DataFrame:
-    """For each model and team, the policy that the evidence supports, if any, and those that it rules out.
+class Evidence:
+    """What the choice for one model and team goes by.
 
     Only replicates that are complete under every policy count, so that all are judged on the same ones.
     """
-    rows = [key | _choice(team, margin) for key, team in groups(runs, TEAM)]
-    columns = [*TEAM, "use", "because", "accuracy", "beaten", "compared", *SAMPLE, "kinds", "unconfirmed"]
-    columns += ["use_like_these", "because_like_these", "beaten_like_these"]
-    needed = dict.fromkeys(["replicates_needed", "tasks_needed"], "Int64")
-    return frame(rows, [*columns, *needed], ["accuracy"]).astype(needed)
 
-
-def policies_to_use(runs: pd.DataFrame, margin: float) -> list[Row]:
-    """For each model and team, the `use` that `choices` gives."""
-    rows = []
-    for key, team in groups(runs, TEAM):
-        evidence = _Evidence(team, margin)
-        use, _ = evidence.choose(evidence.contest)
-        rows.append(key | {"use": use})
-    return rows
-
-
-class _Evidence:
-    """What one model and team's choice goes by."""
-
-    def __init__(self, team: pd.DataFrame, margin: float) -> None:
-        self._margin, self._look = margin, look_at(team)
+    def __init__(self, key: Row, team: pd.DataFrame, margin: float) -> None:
+        self.key, self.team, self.margin, self._look = key, team, margin, look_at(team)
         self.right = side_by_side(team, "accuracy").dropna()
         kind_of = dict(zip(team["task"], team["kind"], strict=True))
         self.kinds = self.right.index.get_level_values("task").map(kind_of)
-        self.doses = (
-            complete(team).groupby(["condition", *REPLICATE])["dose"].mean().groupby("condition").mean()
-        )
-        failed = team["status"] == "failed"
-        self._failed = failed.groupby([team[name] for name in REPLICATE]).max().mean() if failed.any() else 0
+        by_replicate = complete(team).groupby(["condition", *REPLICATE])["dose"].mean()
+        self.doses = by_replicate.groupby("condition").mean()
+        self._failed = (team["status"] == "failed").groupby([team[name] for name in REPLICATE]).max().mean()
         self.contest = Contest.of(self.right, self._look)
+
+    @property
+    def use(self) -> str | None:
+        """The policy to use on these tasks, if the evidence can tell."""
+        return self.choose(self.contest)[0]
 
     def choose(self, contest: Contest) -> Choice:
         """The contest's choice, unless too many runs failed or it loses on one kind of task."""
-        use, because = contest.choose(self.doses, self._margin)
+        use, because = contest.choose(self.doses, self.margin)
         if because != NOT_ENOUGH and self._failed > MOST_FAILED:
             return None, TOO_MANY_FAILED
         if not use or len(set(self.kinds)) < 2:
@@ -162,8 +146,17 @@ class _Evidence:
         return {kind: Contest.of(self.right[self.kinds == kind], self._look).wins for kind in kinds}
 
 
-def _choice(team: pd.DataFrame, margin: float) -> Row:
-    evidence = _Evidence(team, margin)
+def choices(teams: Iterable[Evidence]) -> pd.DataFrame:
+    """For each model and team, the policy that the evidence supports, if any, and those that it rules out."""
+    rows = [evidence.key | _choice(evidence) for evidence in teams]
+    columns = [*TEAM, "use", "because", "accuracy", "beaten", "compared", *SAMPLE, "kinds", "unconfirmed"]
+    columns += ["use_like_these", "because_like_these", "beaten_like_these"]
+    needed = dict.fromkeys(["replicates_needed", "tasks_needed"], "Int64")
+    return frame(rows, [*columns, *needed], ["accuracy"]).astype(needed)
+
+
+def _choice(evidence: Evidence) -> Row:
+    team, margin = evidence.team, evidence.margin
     contest, doses, size = evidence.contest, evidence.doses, sample(evidence.right.index)
 
     def needed(scope: str, because: str, now: float) -> int | None:

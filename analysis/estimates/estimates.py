@@ -1,5 +1,6 @@
 """Every estimate that can be made from a set of runs, behind one object."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,10 +10,11 @@ import pandas as pd
 
 from ...errors import InputError
 from ...model_names import MARKS
-from . import cascades, choice, paired, savings, seats, stopping, windows
+from . import cascades, paired, savings, seats, stopping, windows
+from .choice import Evidence, choices
 from .claims import claim_rows
 from .rates import rates
-from .units import OUTCOMES, SPLITS, TASK_REPLICATE, TEAM, Row, require_outcome, tuples
+from .units import OUTCOMES, SPLITS, TASK_REPLICATE, TEAM, Row, groups, require_outcome, tuples
 
 Estimator = Callable[[pd.DataFrame, str, Sequence[str]], pd.DataFrame]  # of runs, an outcome and splits
 
@@ -70,12 +72,6 @@ class Estimates:
             for number, rule in self.stopping_rules.items()
         ]
 
-    @cached_property
-    def policies_to_use(self) -> list[Row]:
-        """For each model and team, the `use` of `choice`. The rest of that table takes far longer."""
-        rows = choice.policies_to_use(self.compared, self.margin)
-        return [row | {"simulated": (row["model"], row["team"]) in self._simulated} for row in rows]
-
     def by_rule(self, rule: str) -> "Estimates":
         """The estimates from the same runs, had their teams decided by that rule."""
         return self if rule == self.rule else replace(self, rule=rule)
@@ -110,6 +106,11 @@ class Estimates:
 
     def choice(self) -> pd.DataFrame:
         return self.marked(self._choices)
+
+    def policies_to_use(self) -> list[Row]:
+        """For each model and team, the `use` of `choice`. The rest of that table takes far longer."""
+        rows = [evidence.key | {"use": evidence.use} for evidence in self._evidence]
+        return [row | {"simulated": (row["model"], row["team"]) in self._simulated} for row in rows]
 
     def savings(self) -> pd.DataFrame:
         return self.marked(savings.savings(self.compared, self.margin))
@@ -147,25 +148,32 @@ class Estimates:
         if by:
             return _split(estimate, runs, outcome, by)
         require_outcome(outcome)
-        key = estimate, id(runs), outcome  # `scored`, `runs` and `compared` are often the same table
-        if key not in self._made:
-            self._made[key] = runs, estimate(runs, outcome, [])
-        return self._made[key][1].copy(deep=False)
+        made = self._made[estimate, outcome]
+        for its_runs, table in made:
+            if its_runs is runs:  # `scored`, `runs` and `compared` are often the same table
+                return table.copy()
+        table = estimate(runs, outcome, [])
+        made.append((runs, table))
+        return table.copy()
 
     @cached_property
-    def _made(self) -> dict[tuple[Estimator, int, str], tuple[pd.DataFrame, pd.DataFrame]]:
-        """The tables made so far, each after its runs. Those are kept so that no others can get their id."""
-        return {}
+    def _made(self) -> dict[tuple[Estimator, str], list[tuple[pd.DataFrame, pd.DataFrame]]]:
+        """The tables made so far of each estimate and outcome, each after the runs that it is from."""
+        return defaultdict(list)
 
     @cached_property
     def _simulated(self) -> set[tuple[str, str]]:
-        return {
-            (model, team) for model, team, simulated in tuples(self.stored, [*TEAM, "simulated"]) if simulated
-        }
+        """Each model and team that has a simulated run."""
+        teams = set(tuples(self.stored, [*TEAM, "simulated"]))
+        return {(model, team) for model, team, simulated in teams if simulated}
 
     @cached_property
     def _choices(self) -> pd.DataFrame:
-        return choice.choices(self.compared, self.margin)
+        return choices(self._evidence)
+
+    @cached_property
+    def _evidence(self) -> list[Evidence]:
+        return [Evidence(key, team, self.margin) for key, team in groups(self.compared, TEAM)]
 
     @cached_property
     def _flip_rows(self) -> list[Row]:

@@ -175,8 +175,7 @@ def _differences(pair: pd.DataFrame, model: str, other: str, outcome: str) -> It
 
 
 def _on_the_curve(runs: pd.DataFrame) -> pd.DataFrame:
-    policies = [name for name in runs["policy"].unique() if re.fullmatch(ON_THE_CURVE, name)]
-    return runs[runs["policy"].isin(policies)]
+    return runs[runs["policy"].str.fullmatch(ON_THE_CURVE)]
 
 
 def _doses(runs: pd.DataFrame) -> "pd.Series[int]":

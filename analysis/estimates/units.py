@@ -117,7 +117,7 @@ def collapsed(values: Values) -> dict[Key, float]:
 
 
 def sample(index: Iterable[Key]) -> Row:
-    """The size of a sample that is indexed by TASK_REPLICATE.
+    """The size of a sample whose runs have these keys, each a TASK_REPLICATE.
 
     `n` counts replicates. In `tasks` a mirror set counts as one, and `sets` says how many are sets.
     """
@@ -148,7 +148,7 @@ def over_replicates(
 
 
 def rate_of(hits: Values, look: Look = ONLY_LOOK) -> Rate | None:
-    """The rate of a yes or no of each run, indexed by TASK_REPLICATE. It is None if there are no runs."""
+    """The rate of a yes or no of each run. It is None if there are no runs."""
     return _mean(Rate, hits, FRACTION, look)
 
 
@@ -227,10 +227,17 @@ def _by_patch(runs: pd.DataFrame) -> pd.DataFrame:
 def _known(values: Values) -> list[tuple[Key, float]]:
     """The values as pairs, with blanks left out."""
     if not isinstance(values, list):
-        values = list(
-            zip(values.index.tolist(), values.to_numpy(float, na_value=np.nan).tolist(), strict=True)
-        )
+        numbers = values.to_numpy(float, na_value=np.nan).tolist()
+        values = list(zip(_keys(values.index), numbers, strict=True))
     return [pair for pair in values if not math.isnan(pair[1])]
+
+
+def _keys(index: "pd.Index[Any]") -> Iterable[Key]:
+    """The entries of an index that has no blanks. A MultiIndex is slow to list its own."""
+    if not isinstance(index, pd.MultiIndex):
+        return index
+    levels = zip(index.levels, index.codes, strict=True)
+    return zip(*(np.asarray(names)[codes].tolist() for names, codes in levels), strict=True)
 
 
 def _mean(kind: type[M], values: Values, limits: tuple[float, float], look: Look) -> M | None:
@@ -243,6 +250,7 @@ def _mean(kind: type[M], values: Values, limits: tuple[float, float], look: Look
 
 
 def _column(rows: Sequence[Row], name: str) -> list[Any] | NDArray[np.object_]:
+    """A column's values, for pandas to infer their type. It would take an empty list for floats."""
     return [row.get(name, np.nan) for row in rows] if rows else np.empty(0, object)
 
 

@@ -27,6 +27,8 @@ def with_stand_ins(runs: pd.DataFrame) -> pd.DataFrame:
 
     Only its `policy` changes, and only if the team was not run under that policy too.
     """
+    if not is_window(runs).any():
+        return runs
     delay = (runs["start"] - 1).astype(str)
     name = ("FIXED_DELAY_" + delay).replace("FIXED_DELAY_0", "ALWAYS")
     taken = (runs["policy"] == name).groupby([runs[key] for key in (*TEAM, "start")]).transform("max")

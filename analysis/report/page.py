@@ -85,7 +85,7 @@ def _deliberation(estimates: Estimates) -> dict[str, Any]:
 
 
 def _opening(estimates: Estimates, by_rule: dict[str, Estimates]) -> dict[str, Any]:
-    choices = {rule: other.policies_to_use for rule, other in by_rule.items() if rule != estimates.rule}
+    choices = {rule: other.policies_to_use() for rule, other in by_rule.items() if rule != estimates.rule}
     return {
         "mark": mark(estimates.runs),
         "rule": RULES[estimates.rule],

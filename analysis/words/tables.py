@@ -245,7 +245,7 @@ def rules(by_rule: dict[str, Estimates]) -> list[Table]:
             parts[team_words(row)][f"accuracy under {policy(row)}"][rule] = rate_words(on(THESE, row))
         for row in records(estimates.slopes("capture")):
             parts[team_words(row)]["capture, points a share"][rule] = effect_words(on(THESE, row), "slope")
-        for row in estimates.policies_to_use:
+        for row in estimates.policies_to_use():
             parts[team_words(row)]["policy to use"][rule] = row["use"] or "cannot tell yet"
     headers = ["", *(RULES[rule] for rule in by_rule)]
     return [

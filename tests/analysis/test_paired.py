@@ -129,3 +129,11 @@ def test_intervals_cover_the_truth_in_simulation(tasks, replicates, baseline, ef
     *covered, found = coverage.measure(coverage.world(baseline, effect, spread), tasks, replicates, 400)
     assert min(covered) >= 0.93
     assert effect or found <= 0.06
+
+
+def test_changing_a_table_leaves_the_next_one_as_it_was(scripted):
+    analysis = deliberation.analyse(scripted(threshold([1, 9]), policies=["never", "always"], replicates=2))
+    for _ in range(2):
+        table = analysis.contrasts()
+        assert table["difference"].tolist() == [0.5]
+        table.loc[0, "difference"] = 9
