@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from rich import box
 from rich.console import Console
@@ -12,6 +13,7 @@ from rich.text import Text
 from ..text import one_line, visible
 
 PIPE_WIDTH = 160
+GAP = 3  # characters between two columns, at most
 
 
 def console(stderr: bool = False) -> Console:
@@ -41,9 +43,13 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: int = 
     result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, header in enumerate(headers):
         result.add_column(text(header), justify="left" if index < left else "right", overflow="fold")
-    for row in rows:
-        result.add_row(*map(text, row))
+    cells = [list(map(text, row)) for row in rows]
+    for row in cells:
+        result.add_row(*row)
     screen = console()
+    columns = zip_longest(map(text, headers), *cells, fillvalue=Text())
+    if sum(max(cell.cell_len for cell in column) + GAP for column in columns) <= screen.width:
+        return result  # it surely fits, and measuring it takes half as long as printing it
     if screen.measure(result, options=screen.options.update_width(10_000)).maximum > screen.width:
         result.padding = (0, 0)
     return result

@@ -1,7 +1,8 @@
 """The tables that end `run` and `grade`. Their rates are those of `curve`, without the intervals."""
 
 import shlex
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from math import isclose
 from pathlib import Path
 
@@ -10,9 +11,11 @@ import pandas as pd
 from ...analysis.estimates.units import (
     REPLICATE,
     TASK_REPLICATE,
+    Key,
+    Row,
     complete,
-    groups,
     rate_of,
+    records,
     relevant,
     unit_mean,
 )
@@ -62,9 +65,10 @@ def print_grades(facts: Facts) -> None:
         say(_heading(str(model)), "bold")
         lines = []
         for condition, own in _by_condition(runs).items():
-            done = complete(own)
-            rates = _rate(done["verdict"] == "passed"), _rate(done["seats_passing"] > 0)
-            lines.append([condition, _some_of(done, own), *rates])
+            done = _complete(own)
+            teams = _rate(done, lambda run: run["verdict"] == "passed")
+            seats = _rate(done, lambda run: run["seats_passing"] > 0)
+            lines.append([condition, _some_of(done, own), teams, seats])
         console().print(table(["policy", "runs graded", "team's patch passes", "some seat's passes"], lines))
         say()
     fates = _patch_fates(facts)
@@ -95,37 +99,51 @@ def _heading(model: str) -> str:
     return " and ".join(map(shown, model.split(" and ")))
 
 
-def _by_condition(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """The runs of each condition, in the pooled order, and indexed as an estimate needs them."""
-    indexed = runs.sort_index().set_index(TASK_REPLICATE)
-    return {key["condition"]: own for key, own in groups(indexed, ["condition"])}
+def _by_condition(runs: pd.DataFrame) -> dict[str, list[Row]]:
+    """The runs of each condition, in the pooled order, as plain rows, since pandas is slow on so few."""
+    by_condition = defaultdict(list)
+    for run in records(runs.sort_index()):
+        by_condition[run["condition"]].append(run)
+    return by_condition
 
 
-def _line(condition: str, runs: pd.DataFrame) -> list[str]:
+def _line(condition: str, runs: list[Row]) -> list[str]:
     """A condition's runs, accuracy, capture, dose, tokens and invalid turns."""
-    done = complete(runs)
-    dose, tokens = unit_mean(done["dose"]), unit_mean(done["input_tokens"] + done["output_tokens"])
+    done = _complete(runs)
+    dose = unit_mean(_each(done, lambda run: run["dose"]))
+    tokens = unit_mean(_each(done, lambda run: run["input_tokens"] + run["output_tokens"]))
+    with_a_decoy = [run for run in done if run["kind"] == "decoy"]
     return [
         condition,
         _some_of(done, runs),
-        _rate(done["verdict"] == "truth"),
-        _rate(relevant(done, "capture")["verdict"] == "decoy"),
+        _rate(done, lambda run: run["verdict"] == "truth"),
+        _rate(with_a_decoy, lambda run: run["verdict"] == "decoy"),
         "-" if dose is None else f"{dose:.1f}",
         "-" if tokens is None else f"{tokens:,.0f}",
-        f"{runs['invalid_turns'].sum()}/{runs['turns'].sum()}",
+        f"{sum(run['invalid_turns'] for run in runs)}/{sum(run['turns'] for run in runs)}",
     ]
 
 
-def _some_of(done: pd.DataFrame, runs: pd.DataFrame) -> str:
+def _complete(runs: list[Row]) -> list[Row]:
+    return [run for run in runs if run["status"] == "complete"]
+
+
+def _each(runs: list[Row], value: Callable[[Row], float]) -> list[tuple[Key, float]]:
+    """A value of each run, after the key by which an estimate groups it."""
+    return [(tuple(run[name] for name in TASK_REPLICATE), float(value(run))) for run in runs]
+
+
+def _some_of(done: list[Row], runs: list[Row]) -> str:
     return f"{len(done)}" if len(done) == len(runs) else f"{len(done)} of {len(runs)}"
 
 
-def _rate(hits: "pd.Series[bool]") -> str:
+def _rate(runs: list[Row], is_hit: Callable[[Row], bool]) -> str:
     """The rate with its count of runs, unless that count would suggest another rate."""
-    if not (rate := rate_of(hits)):
+    if not (rate := rate_of(_each(runs, is_hit))):
         return "-"
-    if isclose(rate.value, hits.mean(), abs_tol=1e-12):  # a rate is rounded to 12 places
-        return f"{percent(rate.value)} ({hits.sum()}/{len(hits)})"
+    hits = sum(map(is_hit, runs))
+    if isclose(rate.value, hits / len(runs), abs_tol=1e-12):  # a rate is rounded to 12 places
+        return f"{percent(rate.value)} ({hits}/{len(runs)})"
     return f"{percent(rate.value)} {WEIGHTED}"
 
 
