@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import combinations, product
+from statistics import fmean
 
 import pandas as pd
 
@@ -44,7 +45,7 @@ class Results:
             deliveries=("deliveries", "mean"),
             population=("population", "mean"),
             population_variance=("population", "var"),
-            worst_tenth=("deliveries", lambda counts: counts.nsmallest(math.ceil(len(counts) / 10)).mean()),
+            worst_tenth=("deliveries", _worst_tenth),
             **{name: (name, "mean") for name in SHARES},
         )
 
@@ -127,3 +128,8 @@ def _place(mode: str) -> tuple[int, int, str]:
     if variant := re.fullmatch(r"(DELAYED|CURRICULUM)_(\d+)", mode):
         return MODES.index(variant[1]), int(variant[2]), mode
     return MODES.index(mode) if mode in MODES else len(MODES), -1, mode
+
+
+def _worst_tenth(counts: "pd.Series[int]") -> float:
+    """The mean of the lowest tenth of the counts. `nsmallest` is far slower on so few."""
+    return fmean(sorted(counts.tolist())[: math.ceil(len(counts) / 10)])

@@ -4,6 +4,7 @@ import base64
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -56,14 +57,8 @@ def render(
 ) -> str:
     scripts = [*SCRIPTS, *VIEWER_SCRIPTS] if estimates else SCRIPTS
     script = '"use strict";\n' + _joined(f"scripts/{name}.js" for name in scripts)
-    jinja = Environment(
-        loader=FileSystemLoader(HERE / "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-    )
-    jinja.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return jinja.get_template("report.html.jinja").render(
+    template = _jinja().get_template("report.html.jinja")
+    return template.render(
         team=_deliberation(estimates) if estimates else None,
         paper=PAPER,
         methods=methods,
@@ -170,3 +165,16 @@ def _passing(estimates: Estimates) -> tuple[Plate | None, list[tables.Table]] | 
 def _split_tables(estimates: Estimates, by: str) -> dict[str, list[tables.Table]]:
     rest = tables.accuracy(estimates.accuracy([by])) + tables.effects(estimates, [by])
     return {"capture": tables.capture(estimates.capture([by])), "rest": rest}
+
+
+@cache
+def _jinja() -> Environment:
+    """The one environment, which compiles each template once."""
+    jinja = Environment(
+        loader=FileSystemLoader(HERE / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+    )
+    jinja.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return jinja
