@@ -7,7 +7,16 @@ from functools import cache
 
 import pytest
 
-FLAGS = ["--disable-gpu", "--disable-quic"]  # Playwright itself turns off the background networking
+# The address bar's pop-ups are web pages, which take longer to load in each new window than ours do.
+SLOW = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
+# A list of features to turn off replaces Playwright's, so this repeats those that would use the network or
+# disturb a test. Playwright turns off the rest of the background networking by other flags.
+UNWANTED = (
+    "AimEnabled,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,"
+    "HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,"
+    "PaintHolding,PreconnectToSearch,ThirdPartyStoragePartitioning"
+)
+FLAGS = ["--disable-gpu", "--disable-quic", f"--disable-features={SLOW},{UNWANTED}"]
 LOCAL = ("file:", "data:", "blob:")
 MISSING = "chromium is not on PATH. On Debian: apt-get install chromium"
 

@@ -23,6 +23,7 @@ gc.set_threshold(50_000)  # with JAX, pandas and two SDKs loaded, a full collect
 # A background job starts with SIGINT ignored, and the processes that tests interrupt would inherit that.
 for number, handler in {signal.SIGINT: signal.default_int_handler, signal.SIGHUP: signal.SIG_DFL}.items():
     signal.signal(number, handler)
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, and every core already has a test to run
 # The tests' worlds are tiny, so optimising their code would take far longer than it saves. JAX reads these
 # once, so they are set before anything imports it.
 os.environ["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "1"
