@@ -14,13 +14,13 @@ demo: $(BIN)/.installed
 	@echo
 	@$(BIN)/deliberate replay results/demo-scripted trace-009/ALWAYS/0 --short
 	@echo
-	@echo "== 3. REAL CALLS, made now: the six policies on one such bug, on a small local model. =="
+	@echo "== 3. REAL CALLS, made now: the six policies on one short bug, on a small local model. =="
 	@echo "This downloads 720 MB once, and takes a few minutes. After Ctrl-C, make demo goes on from there."
 	@echo
 	@$(BIN)/deliberate run configs/demo.toml --out results/demo-real
 	@echo
-	@echo "Only this last table is from a real model. It is one task, and the model is too small to follow"
-	@echo "a route, so it says nothing about Claude. To run a study of your own, see docs/tutorial.md."
+	@echo "Only this last table is from a real model. It is one task and a very small model, so it shows the"
+	@echo "tool at work and says nothing about Claude. To run a study of your own, see docs/tutorial.md."
 
 reference: $(BIN)/.installed
 	$(BIN)/python -m benchmarks.reference
