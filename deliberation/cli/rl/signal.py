@@ -86,7 +86,7 @@ def signal(
     if out and out.suffix.lower() not in FORMATS:
         raise InputError(f"--out {out} must end in .png, .svg or .pdf.")
 
-    from ...commands.rl import signaling
+    from ...commands.rl import require_jax, signaling
     from ..terminal import note, say
 
     if out is None and swept and not as_json:
@@ -102,6 +102,7 @@ def signal(
         if only_page:
             return
 
+    require_jax()
     from .signal_tables import print_json, print_seeds
 
     if swept or len(chosen) > 1:

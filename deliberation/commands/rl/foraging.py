@@ -16,6 +16,7 @@ from ...rl.foraging.study import folder, tables
 from ...rl.foraging.study.admission import Admitted, Request, admit
 from ...rl.foraging.study.workers import Place
 from ...text import Notify, count
+from . import require_jax
 from .foraging_report import Report, publish, require_own_outputs
 from .gates import packed, read_modes
 
@@ -50,6 +51,7 @@ def plan(
     needs_policies: bool = False,
 ) -> Plan:
     """The runs to train. They go seed by seed, so that a study which is cut short has each mode's seeds."""
+    require_jax()
     require_own_outputs(out)
     modes = read_modes(typed_modes, out, preset(tasks[0], overrides))
     runs = [Run(task, mode, seed) for seed in seeds for task in tasks for mode in modes]
@@ -109,6 +111,7 @@ def _train(plan: Plan, admitted: Admitted, place: Place, notify: Notify) -> None
 
 def time_field(path: Path, at: Sequence[int] | None, place: Place, notify: Notify) -> Report:
     """Run the timing ablation, for every finished run that has its checkpoint."""
+    require_jax()
     folder.read_manifest(path)  # before the lock, which would make a mistyped folder
     require_own_outputs(path)
     with folder.sole_writer(path):
@@ -149,6 +152,7 @@ def film(
     path: Path, out: Path | None, task: str | None, mode: str | None, seed: int | None, episode: int | None
 ) -> Film:
     """Write an episode as a GIF. By default it is of Hard, ADAPTIVE, the lowest seed, with the field on."""
+    require_jax()
     manifest = folder.read_manifest(path)
     world = next(iter(manifest.tasks.values()))
     modes = read_modes([mode], path, world) if mode else None
