@@ -15,7 +15,7 @@ demo: $(BIN)/.installed
 	@$(BIN)/deliberate replay results/demo-scripted trace-009/ALWAYS/0 --short
 	@echo
 	@echo "== 3. REAL CALLS, made now: the six policies on one short bug, on a small local model. =="
-	@echo "This downloads 720 MB once, and takes a few minutes. After Ctrl-C, make demo goes on from there."
+	@echo "This downloads 720 MB once, and takes about five minutes. After Ctrl-C, make demo goes on from there."
 	@echo
 	@$(BIN)/deliberate run configs/demo.toml --out results/demo-real
 	@echo
