@@ -127,11 +127,11 @@ def _print_opening(estimates: "Estimates") -> None:
 
 
 def _print_tables(parts: "list[Table]") -> None:
-    from .terminal import console, say, table
+    from .terminal import console, say, stacked
 
     for part in parts:
         say(part.title, "bold")
-        console().print(table(part.headers, part.rows, part.left))
+        console().print(*stacked(part.headers, part.rows, part.left))
         say(f"{part.note}\n" if part.note else "", "dim")
 
 

@@ -46,10 +46,33 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: int = 
     cells = [list(map(text, row)) for row in rows]
     for row in cells:
         result.add_row(*row)
-    screen = console()
     columns = zip_longest(map(text, headers), *cells, fillvalue=Text())
-    if sum(max(cell.cell_len for cell in column) + GAP for column in columns) <= screen.width:
+    if sum(max(cell.cell_len for cell in column) + GAP for column in columns) <= console().width:
         return result  # it surely fits, and measuring it takes half as long as printing it
-    if screen.measure(result, options=screen.options.update_width(10_000)).maximum > screen.width:
+    if not _fits(result):
         result.padding = (0, 0)
     return result
+
+
+def stacked(headers: Sequence[str], rows: Sequence[Sequence[object]], left: int = 1) -> list[Table]:
+    """A table in parts that each fit the screen. Every part repeats the `left` columns of words."""
+
+    def part(columns: Sequence[int]) -> Table:
+        shown = [*range(left), *columns]
+        return table([headers[at] for at in shown], ([row[at] for at in shown] for row in rows), left)
+
+    parts = []
+    columns = range(left, len(headers))
+    while columns:
+        widths = range(len(columns), 0, -1)
+        # Where the names alone fill the screen, parts would not help, so the cells are broken instead.
+        width = next((width for width in widths if _fits(part(columns[:width]))), len(columns))
+        parts.append(part(columns[:width]))
+        columns = columns[width:]
+    return parts or [part([])]
+
+
+def _fits(grid: Table) -> bool:
+    """Whether a table can be printed with no cell broken across lines."""
+    screen = console()
+    return screen.measure(grid, options=screen.options.update_width(10_000)).maximum <= screen.width
