@@ -70,6 +70,14 @@ def test_results_are_split_by_depth(study, cli):
     assert cli("curve", "other", "--by", "depth").refused("only trace tasks")
 
 
+@pytest.mark.usefixtures("blank_figures")
+def test_on_a_narrow_screen_a_wide_table_comes_in_parts_with_no_name_broken(study, cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    out = cli("curve", study.folder, "--by", "depth").out
+    assert "tokens/run" in out and max(map(len, out.partition("Decoy capture")[2].splitlines()[:40])) <= 80
+    assert {word for word in out.split() if word.startswith("FIXED")} == set(FIXED[1:-1])
+
+
 def test_every_output_says_scripted_and_that_the_design_sets_the_shape(cli):
     ran = cli(*TRACERS, "--limit", 2, "--policy", "never", "--policy", "always")
     drawn = cli("curve", "out", "--out", "curve.svg")
@@ -159,6 +167,11 @@ def test_a_study_cannot_stop_on_the_slope_of_a_curve_that_is_built_to_turn(cli):
     assert cli(*flags, "decided").refused("rise and then fall")
     for question in ("decided:outcome=accuracy", "decided:policy=FIXED_DELAY_3"):
         assert cli(*flags, question).status == 0
+
+
+def test_a_pilot_on_trace_tasks_sizes_a_study_of_accuracy(study, cli):
+    found = json.loads(cli("power", "--pilot", study.folder, "--tasks", 24, "--json").out)
+    assert (found["outcome"], found["pilot"]["capture"], found["pilot"]["tasks"]) == ("accuracy", None, 24)
 
 
 def test_a_folder_resumes_grows_and_is_verified_against_the_generator(cli):

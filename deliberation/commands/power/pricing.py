@@ -112,7 +112,8 @@ def dollars_in(budget: str) -> float:
 def read_pilot(folder: Path, model: str | None) -> tuple[Pilot, Row]:
     """The pilot in a folder, and its rates under NEVER in its plainest team.
 
-    If it has decoy tasks, only those count.
+    If it has decoy tasks, only those count. Trace tasks are not among them, since their capture is built to
+    rise and then fall, and a study is sized for a steady change.
     """
     runs = Experiment(folder).runs
     runs = runs[(runs["policy"] == "NEVER") & (runs["status"] == "complete")]
@@ -126,8 +127,8 @@ def read_pilot(folder: Path, model: str | None) -> tuple[Pilot, Row]:
         (condition_of(label).team for label in runs["condition"].unique()), key=lambda one: len(one.settings)
     )
     runs = runs[[condition_of(label).team == team for label in runs["condition"]]]
-    has_decoys = (runs["kind"] == "decoy").any()
-    runs = runs[runs["kind"] == "decoy"] if has_decoys else runs
+    with_decoys = runs[(runs["kind"] == "decoy") & runs["depth"].isna()]
+    runs = runs if with_decoys.empty else with_decoys
     unit = runs["set"].fillna(runs["task"])
     rates: Row = {
         name: float((runs["verdict"] == verdict).groupby(unit).mean().mean())
@@ -137,6 +138,6 @@ def read_pilot(folder: Path, model: str | None) -> tuple[Pilot, Row]:
     about = {"model": pilot.model, "team": team.label, "simulated": bool(runs["simulated"].any())}
     about |= {"n": len(set(zip(unit, runs["replicate"], strict=True))), "tasks": unit.nunique()}
     about["sets"] = runs["set"].nunique()
-    if not has_decoys:
+    if with_decoys.empty:
         rates["capture"] = None
     return pilot, about | rates
