@@ -3,9 +3,9 @@
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -43,12 +43,8 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: int = 
     result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, header in enumerate(headers):
         result.add_column(text(header), justify="left" if index < left else "right", overflow="fold")
-    cells = [list(map(text, row)) for row in rows]
-    for row in cells:
-        result.add_row(*row)
-    columns = zip_longest(map(text, headers), *cells, fillvalue=Text())
-    if sum(max(cell.cell_len for cell in column) + GAP for column in columns) <= console().width:
-        return result  # it surely fits, and measuring it takes half as long as printing it
+    for row in rows:
+        result.add_row(*map(text, row))
     if not _fits(result):
         result.padding = (0, 0)
     return result
@@ -61,13 +57,15 @@ def stacked(headers: Sequence[str], rows: Sequence[Sequence[object]], left: int 
         shown = [*range(left), *columns]
         return table([headers[at] for at in shown], ([row[at] for at in shown] for row in rows), left)
 
-    parts = []
+    parts: list[Table] = []
     columns = range(left, len(headers))
     while columns:
-        widths = range(len(columns), 0, -1)
-        # Where the names alone fill the screen, parts would not help, so the cells are broken instead.
-        width = next((width for width in widths if _fits(part(columns[:width]))), len(columns))
-        parts.append(part(columns[:width]))
+        for width in range(len(columns), 0, -1):
+            if _fits(grid := part(columns[:width])):
+                break
+        else:  # the names alone fill the screen, so parts would not help, and the cells are broken instead
+            return [*parts, part(columns)]
+        parts.append(grid)
         columns = columns[width:]
     return parts or [part([])]
 
@@ -75,4 +73,7 @@ def stacked(headers: Sequence[str], rows: Sequence[Sequence[object]], left: int 
 def _fits(grid: Table) -> bool:
     """Whether a table can be printed with no cell broken across lines."""
     screen = console()
+    widths = (max(cell_len(str(cell)) for cell in (column.header, *column.cells)) for column in grid.columns)
+    if sum(width + GAP for width in widths) <= screen.width:
+        return True  # it surely fits, and measuring it takes half as long as printing it
     return screen.measure(grid, options=screen.options.update_width(10_000)).maximum <= screen.width
