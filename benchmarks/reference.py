@@ -12,6 +12,7 @@ from deliberation.analysis.figures.drawing import save
 from deliberation.analysis.words import tables
 from deliberation.analysis.words.notes import curve_caption
 from deliberation.commands.estimating import estimates_of, read_experiments
+from deliberation.outcomes.experiment import facts_of
 from deliberation.text import percent
 
 ROOT = Path(__file__).parents[1]
@@ -55,7 +56,7 @@ def main_tables(study):
 def what_seats_said():
     """Seats' answers in the hidden-profile study, and how many private facts their findings quote."""
     experiment = deliberation.load(ROOT / "results/hidden-study")
-    tasks = experiment._facts.design.tasks
+    tasks = facts_of(experiment).design.tasks
     turns = experiment.turns.merge(experiment.runs[["run", "task", "policy"]], on="run")
 
     def quoted(turn):

@@ -1,6 +1,7 @@
 """How a location spreads through a team, on the decoy tasks. `turns` holds complete runs only."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -27,6 +28,7 @@ from .units import (
 from .windows import is_window
 
 TARGETS = ("decoy", "truth")
+Columns = TypeVar("Columns", "pd.Series[Any]", pd.DataFrame)  # one, or several
 MOVES = {"anchor": "decoy", "correct": "truth"}
 TWIN = [*TASK_REPLICATE, "round", "seat"]
 
@@ -135,8 +137,7 @@ def _cohorts(turns: pd.DataFrame) -> dict[str, pd.DataFrame]:
 def _moved_after(seats: pd.DataFrame, counts: range) -> pd.DataFrame:
     """The fraction of each replicate's seats that have moved, with a column for each count of shares."""
     needed = seats["arrived"] - seats["heard_from"]
-    moved = pd.DataFrame({shares: needed <= shares for shares in counts})
-    return moved.groupby([seats[name] for name in TASK_REPLICATE]).mean().astype(float)
+    return _fraction(seats, pd.DataFrame({shares: needed <= shares for shares in counts}))
 
 
 def _with_last_round(turns: pd.DataFrame) -> pd.DataFrame:
@@ -165,7 +166,8 @@ def _excess(sides: pd.DataFrame) -> "pd.Series[float]":
     return sides["shared"] - sides["silent"]
 
 
-def _fraction(seats: pd.DataFrame, moved: "pd.Series[bool]") -> "pd.Series[float]":
+def _fraction(seats: pd.DataFrame, moved: Columns) -> Columns:
+    """The fraction of each replicate's seats for which `moved` is true."""
     return moved.groupby([seats[name] for name in TASK_REPLICATE]).mean().astype(float)
 
 

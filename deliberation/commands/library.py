@@ -8,7 +8,7 @@ from typing import Any
 
 from ..analysis.analysis import Analysis
 from ..errors import InputError
-from ..outcomes.experiment import Experiment
+from ..outcomes.experiment import Experiment, facts_of
 from ..settings.reading import read_settings
 from .estimating import estimates_of, require_rule_and_margin
 
@@ -50,7 +50,7 @@ def analyse(*experiments: Experiment | Folder, rule: str = "majority", margin: f
     if not experiments:
         raise InputError("give at least one experiment, or its folder.")
     require_rule_and_margin(rule, margin)  # before the folders are read, which can be slow
-    facts = [(one if isinstance(one, Experiment) else load(one))._facts for one in experiments]
+    facts = [facts_of(one if isinstance(one, Experiment) else load(one)) for one in experiments]
     return Analysis(estimates_of(facts, rule, margin))
 
 

@@ -123,7 +123,7 @@ def _patch(reading: Reading) -> dict[str, object]:
     handler = location.partition("::")[2]
     if not (idiom := _idioms().get(value := reading.values.get(handler, ""))):
         return {"edits": []}
-    old, new = (idiom.mechanism.opening(handler, one) for one in (value, idiom.mechanism.fixed_value))
+    old, new = idiom.mechanism.fix(handler, value)
     return {"edits": [{"path": file_of(location), "old": old, "new": new}]}
 
 

@@ -56,6 +56,10 @@ class Mechanism(BaseModel):
         """A handler's first two lines."""
         return f"def {handler}({self.message}):\n    {self.field} = {value}\n"
 
+    def fix(self, handler: str, value: str) -> tuple[str, str]:
+        """The lines of a handler that hold its flaw, and what they become when it is fixed."""
+        return self.opening(handler, value), self.opening(handler, self.fixed_value)
+
 
 @cache
 def mechanisms() -> list[Mechanism]:

@@ -47,7 +47,7 @@ def write_program(mechanism: Mechanism, wiring: Wiring) -> dict[str, str]:
 def with_fix(mechanism: Mechanism, files: dict[str, str], handler: Handler) -> dict[str, str]:
     """The file of a flawed handler, with that handler cured."""
     name = f"{handler.service}.py"
-    old, new = (mechanism.opening(handler.name, value) for value in (handler.value, mechanism.fixed_value))
+    old, new = mechanism.fix(handler.name, handler.value)
     return {name: files[name].replace(old, new)}
 
 
